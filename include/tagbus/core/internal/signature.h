@@ -1,0 +1,38 @@
+// Reads the result and parameters of a function, method or function object.
+
+#ifndef TAGBUS_CORE_INTERNAL_SIGNATURE_H_
+#define TAGBUS_CORE_INTERNAL_SIGNATURE_H_
+
+#include <type_traits>
+#include <utility>
+
+namespace tagbus::internal {
+
+// These are only named inside decltype. A noexcept function converts to each.
+template <class R, class... Args>
+auto PlainSignature(R (*)(Args...)) -> R (*)(Args...);
+template <class R, class C, class... Args>
+auto PlainSignature(R (C::*)(Args...)) -> R (*)(Args...);
+template <class R, class C, class... Args>
+auto PlainSignature(R (C::*)(Args...) const) -> R (*)(Args...);
+template <class R, class C, class... Args>
+auto PlainSignature(R (C::*)(Args...) &) -> R (*)(Args...);
+template <class R, class C, class... Args>
+auto PlainSignature(R (C::*)(Args...) const&) -> R (*)(Args...);
+template <class Functor>
+  requires std::is_class_v<Functor>
+auto PlainSignature(const Functor&)
+    -> decltype(PlainSignature(&Functor::operator()));
+
+// False for generic lambdas and overloaded function objects.
+template <class Fn>
+concept HasSignature = requires(Fn fn) { internal::PlainSignature(fn); };
+
+// `R(Args...)`.
+template <class Fn>
+using SignatureOf = std::remove_pointer_t<decltype(internal::PlainSignature(
+    std::declval<Fn>()))>;
+
+}  // namespace tagbus::internal
+
+#endif  // TAGBUS_CORE_INTERNAL_SIGNATURE_H_

@@ -1,0 +1,193 @@
+// Who a listener belongs to. A listener never runs after its owner has died.
+// An owner is any of:
+//
+//   - a pointer to an Object, or to a class with a `lifetime` member;
+//   - a std::shared_ptr or std::weak_ptr, held weakly and locked for each call;
+//   - an engine's own handle, through OwnerTraits;
+//   - `Unmanaged(pointer)`, when the caller promises to unregister in time.
+
+#ifndef TAGBUS_CORE_OWNER_H_
+#define TAGBUS_CORE_OWNER_H_
+
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+#include "tagbus/core/lifetime.h"
+#include "tagbus/core/type_id.h"
+
+namespace tagbus {
+
+// Specialise this to make a copyable handle an owner:
+//
+//   template <>
+//   struct tagbus::OwnerTraits<EnemyRef> {
+//     // Null once dead. A smart pointer is held until the call returns.
+//     static Enemy* Lock(const EnemyRef& ref);
+//     // Tells owners apart, for UnregisterAll, RemoveAll and IsBoundTo.
+//     static std::uint64_t Id(const EnemyRef& ref);
+//   };
+template <class Handle>
+struct OwnerTraits {};
+
+namespace internal {
+
+// Identifies an owner, however it is held.
+struct OwnerKey {
+  WeakRef life;          // Set if the owner has a Lifetime.
+  TypeId handle_type;    // Set for an engine's handle.
+  std::uint64_t id = 0;  // That handle's id, or else the object's address.
+
+  bool IsNone() const { return id == 0 && handle_type.IsVoid(); }
+
+  // The lifetime comes first: it is the same through every base class.
+  bool IsSameOwner(const OwnerKey& other) const {
+    if (life.Cell() != nullptr && other.life.Cell() != nullptr) {
+      return life == other.life;
+    }
+    return !IsNone() && id == other.id && handle_type == other.handle_type;
+  }
+};
+
+template <class T>
+OwnerKey KeyOfObject(T* object) {
+  OwnerKey key;
+  if constexpr (Tracked<T>) key.life = Track(object);
+  key.id = reinterpret_cast<std::uintptr_t>(object);
+  return key;
+}
+
+// The ways to hold an owner. Lock() gives something that is false once the
+// owner is dead and otherwise points to it.
+
+struct NoOwner {
+  static bool Lock() { return true; }
+  static OwnerKey Key() { return {}; }
+};
+
+template <class T>
+struct RawOwner {
+  T* object;
+
+  T* Lock() const { return object; }
+  // The object may be gone, so it is not asked for its lifetime.
+  OwnerKey Key() const { return KeyOfObject(static_cast<const void*>(object)); }
+};
+
+template <class T>
+struct TrackedOwner {
+  T* object;
+  WeakRef life;
+
+  T* Lock() const { return life.IsAlive() ? object : nullptr; }
+  OwnerKey Key() const {
+    return {life, {}, reinterpret_cast<std::uintptr_t>(object)};
+  }
+};
+
+template <class T>
+struct SharedOwner {
+  std::weak_ptr<T> object;
+
+  std::shared_ptr<T> Lock() const { return UnlessExpired(object.lock()); }
+  OwnerKey Key() const { return KeyOfObject(object.lock().get()); }
+
+  static std::shared_ptr<T> UnlessExpired(std::shared_ptr<T> locked) {
+    if constexpr (Tracked<T>) {
+      if (!Track(locked.get()).IsAlive()) return nullptr;
+    }
+    return locked;
+  }
+};
+
+template <class Handle>
+concept EngineHandle =
+    requires(const Handle& handle) { OwnerTraits<Handle>::Lock(handle); };
+
+template <class Handle>
+struct HandleOwner {
+  static_assert(
+      requires(const Handle& h) { OwnerTraits<Handle>::Id(h); },
+      "tagbus: OwnerTraits needs `static std::uint64_t Id(const Handle&)`");
+  Handle handle;
+
+  auto Lock() const { return OwnerTraits<Handle>::Lock(handle); }
+  OwnerKey Key() const {
+    return {{}, TypeId::Of<Handle>(), OwnerTraits<Handle>::Id(handle)};
+  }
+};
+
+template <class T>
+auto HoldOwner(T* object) {
+  if constexpr (EngineHandle<T*>) {
+    return HandleOwner<T*>{object};
+  } else if constexpr (Tracked<T>) {
+    return TrackedOwner<T>{object, Track(object)};
+  } else {
+    static_assert(kAlwaysFalse<T>,
+                  "tagbus: this owner could dangle: derive it from "
+                  "tagbus::Object, give it a public tagbus::Lifetime lifetime, "
+                  "pass a shared_ptr, or write tagbus::Unmanaged(pointer)");
+    return RawOwner<T>{object};
+  }
+}
+template <class T>
+SharedOwner<T> HoldOwner(const std::shared_ptr<T>& object) {
+  return {object};
+}
+template <class T>
+SharedOwner<T> HoldOwner(const std::weak_ptr<T>& object) {
+  return {object};
+}
+template <class T>
+RawOwner<T> HoldOwner(RawOwner<T> owner) {
+  return owner;
+}
+template <class T>
+TrackedOwner<T> HoldOwner(TrackedOwner<T> owner) {
+  return owner;
+}
+template <EngineHandle Handle>
+  requires(!std::is_pointer_v<Handle>)
+HandleOwner<Handle> HoldOwner(const Handle& handle) {
+  return {handle};
+}
+
+template <class T>
+inline constexpr bool kIsWrappedOwner = EngineHandle<T>;
+template <class T>
+inline constexpr bool kIsWrappedOwner<std::shared_ptr<T>> = true;
+template <class T>
+inline constexpr bool kIsWrappedOwner<std::weak_ptr<T>> = true;
+template <class T>
+inline constexpr bool kIsWrappedOwner<RawOwner<T>> = true;
+template <class T>
+inline constexpr bool kIsWrappedOwner<TrackedOwner<T>> = true;
+
+// What may be written where an owner is expected.
+template <class T>
+concept OwnerArgument =
+    kIsWrappedOwner<T> ||
+    (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>);
+
+// Unlike HoldOwner, this takes any pointer: nothing is kept.
+template <OwnerArgument Owner>
+OwnerKey KeyOf(const Owner& owner) {
+  if constexpr (kIsWrappedOwner<Owner>) {
+    return HoldOwner(owner).Key();
+  } else {
+    return KeyOfObject(owner);
+  }
+}
+
+}  // namespace internal
+
+// An owner whose death tagbus cannot see: unregister before it dies.
+template <class T>
+internal::RawOwner<T> Unmanaged(T* object) {
+  return {object};
+}
+
+}  // namespace tagbus
+
+#endif  // TAGBUS_CORE_OWNER_H_

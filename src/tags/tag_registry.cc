@@ -1,0 +1,190 @@
+#include "tagbus/tags/tag_registry.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "src/support/hash_containers.h"
+#include "src/support/text.h"
+#include "src/tags/nearest_name.h"
+#include "src/tags/tag_store.h"
+#include "tagbus/core/diagnostics.h"
+#include "tagbus/core/memory.h"
+#include "tagbus/tags/internal/redirect_table.h"
+#include "tagbus/tags/tag.h"
+#include "tagbus/tags/tag_name.h"
+
+namespace tagbus {
+namespace {
+
+using internal::Concat;
+using internal::Prefix;
+using internal::Quoted;
+using internal::TagAccess;
+
+absl::Status CheckName(std::string_view name, SourceLocation where = {}) {
+  const std::string_view problem = TagNameProblem(name);
+  if (problem.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      Concat(Prefix(where), "the tag name ", Quoted(name), " ", problem));
+}
+
+absl::Status TooMany(std::string_view name, SourceLocation where = {}) {
+  return absl::ResourceExhaustedError(Concat(
+      Prefix(where), Quoted(name), " would pass the limit of 1,000,000 tags"));
+}
+
+internal::TagNode& NodeOf(Tag tag) {
+  return internal::NodeAt(TagAccess::Index(tag));
+}
+
+}  // namespace
+
+struct TagRegistry::State {
+  Tag Insert(std::string_view name, std::string_view comment) {
+    const Tag tag = store.Insert(name);
+    if (!comment.empty() && !comments.contains(tag))
+      comments.emplace(tag, store.Keep(comment));
+    return tag;
+  }
+
+  absl::Status CheckRoom(std::span<const TagDefinition> tags) const {
+    const std::size_t room = kMaxTags - internal::TagCount();
+    std::size_t most = 0;
+    for (const TagDefinition& tag : tags) {
+      most += 1 + static_cast<std::size_t>(std::ranges::count(tag.name, '.'));
+    }
+    if (most <= room) return absl::OkStatus();
+    internal::HashSet<std::string_view, internal::HashIgnoringCase,
+                      internal::EqualIgnoringCase>
+        fresh;
+    for (const TagDefinition& tag : tags) {
+      std::string_view name = tag.name;
+      while (!name.empty() && !store.Find(name).IsValid() &&
+             fresh.insert(name).second) {
+        name = ParentTagName(name);
+      }
+      if (fresh.size() > room) return TooMany(tag.name, tag.where);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckRedirect(const TagRedirect& redirect) const {
+    absl::Status status = CheckName(redirect.old_name, redirect.where);
+    status.Update(CheckName(redirect.new_name, redirect.where));
+    const Tag old = store.Find(redirect.old_name);
+    if (status.ok() && old.IsValid() && NodeOf(old).defined_in_code &&
+        !internal::EqualsIgnoreCase(redirect.old_name, redirect.new_name)) {
+      return absl::FailedPreconditionError(
+          Concat(Prefix(redirect.where), "cannot redirect ", Quoted(old.Name()),
+                 ", which code defines: rename it there to ",
+                 Quoted(redirect.new_name)));
+    }
+    return status;
+  }
+
+  std::mutex mutex;
+  internal::TagStore store;
+  internal::RedirectTable redirects;
+  internal::HashMap<Tag, std::string_view> comments;
+};
+
+TagRegistry& TagRegistry::Global() {
+  static TagRegistry registry(internal::Immortal<State>());
+  return registry;
+}
+
+absl::StatusOr<Tag> TagRegistry::Add(std::string_view name,
+                                     std::string_view comment) {
+  if (absl::Status status = CheckName(name); !status.ok()) return status;
+  const std::lock_guard lock(state_.mutex);
+  name = state_.redirects.Follow(name);
+  if (Size() + kMaxTagDepth > kMaxTags &&
+      Size() + state_.store.CountMissing(name) > kMaxTags) {
+    return TooMany(name);
+  }
+  const Tag tag = state_.Insert(name, comment);
+  NodeOf(tag).defined_in_code = true;
+  return tag;
+}
+
+absl::Status TagRegistry::AddAll(std::span<const TagDefinition> tags,
+                                 std::span<const TagRedirect> redirects) {
+  absl::Status status;
+  for (const TagDefinition& tag : tags)
+    status.Update(CheckName(tag.name, tag.where));
+  const std::lock_guard lock(state_.mutex);
+  for (const TagRedirect& redirect : redirects)
+    status.Update(state_.CheckRedirect(redirect));
+  if (status.ok()) status = state_.CheckRoom(tags);
+  if (status.ok()) status = state_.redirects.AddAll(redirects);
+  if (!status.ok()) return status;
+  for (const TagDefinition& tag : tags) state_.Insert(tag.name, tag.comment);
+  return status;
+}
+
+Tag TagRegistry::Find(std::string_view name) const {
+  const std::lock_guard lock(state_.mutex);
+  return state_.store.Find(state_.redirects.Follow(name));
+}
+
+absl::StatusOr<Tag> TagRegistry::Resolve(std::string_view name) const {
+  if (const Tag tag = Find(name); tag.IsValid()) return tag;
+  std::string message = Concat("unknown tag ", Quoted(name));
+  std::unique_lock lock(state_.mutex);
+  const std::string_view followed = state_.redirects.Follow(name);
+  lock.unlock();
+  if (followed != name)
+    message += Concat(", which is redirected to ", Quoted(followed));
+  const Tag nearest = Find(internal::NearestTag(followed).Name());
+  if (nearest.IsValid())
+    message += Concat("; did you mean ", Quoted(nearest.Name()), "?");
+  return absl::NotFoundError(message);
+}
+
+std::vector<TagRedirect> TagRegistry::Redirects() const {
+  const std::lock_guard lock(state_.mutex);
+  return state_.redirects.Followed();
+}
+
+bool TagRegistry::IsRedirected(std::string_view name) const {
+  const std::lock_guard lock(state_.mutex);
+  return state_.redirects.Follow(name) != name;
+}
+
+std::string_view TagRegistry::Comment(Tag tag) const {
+  const std::lock_guard lock(state_.mutex);
+  const auto found = state_.comments.find(tag);
+  return found == state_.comments.end() ? std::string_view() : found->second;
+}
+
+std::size_t TagRegistry::Size() const { return internal::TagCount(); }
+
+std::vector<Tag> TagRegistry::All() const {
+  std::vector<Tag> tags(Size());
+  std::uint32_t index = 0;
+  for (Tag& tag : tags) tag = TagAccess::At(++index);
+  std::sort(tags.begin(), tags.end());
+  return tags;
+}
+
+std::vector<Tag> TagRegistry::Children(Tag parent) const {
+  std::vector<Tag> tags;
+  if (parent.IsValid()) {
+    internal::ForEachChild(parent, [&](Tag child) { tags.push_back(child); });
+  } else {
+    const std::lock_guard lock(state_.mutex);
+    tags.assign(state_.store.TopLevel().begin(), state_.store.TopLevel().end());
+  }
+  std::sort(tags.begin(), tags.end());
+  return tags;
+}
+
+}  // namespace tagbus
