@@ -1,0 +1,32 @@
+// Names a type's public fields, methods or enumerators, with no RTTI and no
+// generator. Write it beside the type, after any TAGBUS_DECLARE_BASE:
+//
+//   TAGBUS_REFLECT(Damage, "game.Damage", &Damage::amount, &Damage::element);
+//   TAGBUS_REFLECT(Door, "game.Door", &Door::Open, &Door::Close);
+//   TAGBUS_REFLECT(Element, "game.Element", Element::kFire, Element::kIce);
+//
+// The members of declared, reflected bases come along. The name also serves as
+// TAGBUS_DECLARE_TYPE's. Nothing is built until a description is first used.
+
+#ifndef TAGBUS_REFLECT_REFLECT_H_
+#define TAGBUS_REFLECT_REFLECT_H_
+
+#include "tagbus/core/type_id.h"
+#include "tagbus/reflect/description.h"
+#include "tagbus/reflect/internal/describe.h"
+
+// TAGBUS_REFLECT(Type, "name", members...)
+#define TAGBUS_REFLECT(Type, ...)                                             \
+  [[maybe_unused]] constexpr auto TagbusMembers(                              \
+      ::tagbus::internal::About<Type>) {                                      \
+    return ::tagbus::internal::ListMembers(#__VA_ARGS__, __VA_ARGS__);        \
+  }                                                                           \
+  TAGBUS_DECLARE_TYPE(Type,                                                   \
+                      TagbusMembers(::tagbus::internal::About<Type>()).name); \
+  [[maybe_unused]] inline const ::tagbus::TypeDescription& TagbusDescribe(    \
+      ::tagbus::internal::About<Type>) {                                      \
+    return ::tagbus::Describe<Type>();                                        \
+  }                                                                           \
+  static_assert(true)
+
+#endif  // TAGBUS_REFLECT_REFLECT_H_

@@ -1,0 +1,95 @@
+#include "src/delegates/anchors.h"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+
+#include "tagbus/core/diagnostics.h"
+#include "tagbus/core/internal/box.h"
+#include "tagbus/core/memory.h"
+#include "tagbus/delegates/handle.h"
+#include "tagbus/delegates/internal/listener_list.h"
+
+namespace tagbus::internal {
+namespace {
+
+struct Anchor {
+  // Serials up to this belong to stores that are gone. A stale handle reads
+  // nothing else, since another thread may have the anchor by now.
+  std::atomic<std::uint64_t> last_stale_serial;
+  ListenerStore* store;
+  std::uint32_t next_free;
+};
+
+constexpr std::uint32_t kPageSize = 1024;
+constexpr std::uint32_t kMaxPages = 65536;
+using Page = std::array<Anchor, kPageSize>;
+
+constinit Page first_page{};
+constinit std::array<Page*, kMaxPages> later_pages{};
+
+struct Pool {
+  std::mutex mutex;
+  std::uint32_t used = 1;  // Anchor 0 is that of null handles.
+  std::uint32_t first_free = 0;
+};
+
+Anchor& AnchorAt(std::uint32_t index) {
+  return index < kPageSize
+             ? first_page[index]
+             : (*later_pages[index / kPageSize])[index % kPageSize];
+}
+
+ListenerStore* StoreOf(ListenerId id) {
+  const Anchor& anchor = AnchorAt(id.anchor);
+  return id.serial > anchor.last_stale_serial.load(std::memory_order_relaxed)
+             ? anchor.store
+             : nullptr;
+}
+
+}  // namespace
+
+AnchorLease AcquireAnchor(ListenerStore* store) {
+  Pool& pool = Immortal<Pool>();
+  std::unique_lock lock(pool.mutex);
+  std::uint32_t index = pool.first_free;
+  if (index != 0) {
+    pool.first_free = AnchorAt(index).next_free;
+  } else if (pool.used == kPageSize * kMaxPages) {
+    lock.unlock();
+    Fatal("more than 67 million buses and bound multicast delegates at once");
+  } else {
+    index = pool.used++;
+    if (index % kPageSize == 0) later_pages[index / kPageSize] = New<Page>();
+  }
+  Anchor& anchor = AnchorAt(index);
+  anchor.store = store;
+  return {index, anchor.last_stale_serial.load(std::memory_order_relaxed) + 1};
+}
+
+void ReleaseAnchor(AnchorLease lease) {
+  Pool& pool = Immortal<Pool>();
+  const std::lock_guard lock(pool.mutex);
+  Anchor& anchor = AnchorAt(lease.index);
+  anchor.last_stale_serial.store(lease.next_serial - 1,
+                                 std::memory_order_relaxed);
+  anchor.store = nullptr;
+  anchor.next_free = pool.first_free;
+  pool.first_free = lease.index;
+}
+
+bool IsRegistered(ListenerId id) {
+  const ListenerStore* store = StoreOf(id);
+  return store != nullptr && store->Has(id);
+}
+
+bool Unregister(ListenerId id) {
+  ListenerStore* store = StoreOf(id);
+  if (store == nullptr) return false;
+  TAGBUS_INTERNAL_CHECK_THREAD(*store);
+  Garbage garbage;
+  return store->Remove(id, garbage);
+}
+
+}  // namespace tagbus::internal

@@ -1,0 +1,97 @@
+#include "tagbus/reflect/description.h"
+
+#include <algorithm>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tagbus/core/type_id.h"
+#include "tagbus/reflect/internal/describe.h"
+
+namespace tagbus {
+namespace {
+
+template <class Item, class Key, class Member>
+const Item* FindBy(const std::vector<Item>& items, Key key, Member member) {
+  const auto found = std::ranges::find(items, key, member);
+  return found == items.end() ? nullptr : &*found;
+}
+
+template <class... Types>
+const TypeDescription* DescribeOneOf(TypeId type) {
+  const TypeDescription* found = nullptr;
+  ((found = type == TypeId::Of<Types>() ? &Describe<Types>() : found), ...);
+  return found;
+}
+
+template <class Member>
+void KeepLastOfEachName(std::vector<Member>& members) {
+  for (auto it = members.begin(); it != members.end();) {
+    const bool hidden = std::ranges::find(it + 1, members.end(), it->name,
+                                          &Member::name) != members.end();
+    it = hidden ? members.erase(it) : it + 1;
+  }
+}
+
+}  // namespace
+
+bool TypeDescription::CanHold(std::int64_t integer) const {
+  const std::size_t bits = type.Info()->size * CHAR_BIT;
+  if (!is_signed && integer < 0) return false;
+  if (bits >= 64) return true;
+  const std::int64_t limit = std::int64_t{1} << (is_signed ? bits - 1 : bits);
+  return integer >= -limit && integer < limit;
+}
+
+const FieldDescription* TypeDescription::FindField(
+    std::string_view name) const {
+  return FindBy(fields, name, &FieldDescription::name);
+}
+
+const Enumerator* TypeDescription::FindEnumerator(std::string_view name) const {
+  return FindBy(enumerators, name, &Enumerator::name);
+}
+
+const Enumerator* TypeDescription::FindEnumerator(std::int64_t value) const {
+  return FindBy(enumerators, value, &Enumerator::value);
+}
+
+const TypeDescription* Describe(TypeId type) {
+  if (type.IsVoid()) return nullptr;
+  if (type.Info()->describe != nullptr) return &type.Info()->describe();
+  return DescribeOneOf<bool, char, signed char, unsigned char, short,
+                       unsigned short, int, unsigned, long, unsigned long,
+                       long long, unsigned long long, float, double,
+                       long double, std::string>(type);
+}
+
+namespace internal {
+
+// Reads from the right, so that the type's name, a string, is never looked at.
+std::vector<std::string_view> MemberNames(std::string_view spelling,
+                                          std::size_t count) {
+  std::vector<std::string_view> names(count);
+  while (count > 0) {
+    spelling = spelling.substr(0, spelling.find_last_not_of(" )") + 1);
+    names[--count] = spelling.substr(spelling.find_last_of(":, ") + 1);
+    for (int nesting = 0; !spelling.empty();) {
+      const char c = spelling.back();
+      spelling.remove_suffix(1);
+      if (c == ',' && nesting <= 0) break;
+      if (c == '>' || c == ')') ++nesting;
+      if (c == '<' || (c == '(' && nesting > 0)) --nesting;
+    }
+  }
+  return names;
+}
+
+void DropHiddenMembers(TypeDescription& description) {
+  KeepLastOfEachName(description.fields);
+  KeepLastOfEachName(description.functions);
+}
+
+}  // namespace internal
+}  // namespace tagbus
