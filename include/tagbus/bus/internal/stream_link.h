@@ -1,0 +1,55 @@
+// What a stream, its listener and its waiting coroutine share, payloads apart.
+
+#ifndef TAGBUS_BUS_INTERNAL_STREAM_LINK_H_
+#define TAGBUS_BUS_INTERNAL_STREAM_LINK_H_
+
+#include <coroutine>
+#include <cstddef>
+
+#include "tagbus/core/api.h"
+#include "tagbus/delegates/delegate.h"
+#include "tagbus/tags/tag.h"
+
+namespace tagbus::internal {
+
+struct Waiter {
+  std::coroutine_handle<> coroutine;
+  // Whether it frees itself when it ends, so that nobody else will.
+  bool self_owning = false;
+  bool* waiting_flag = nullptr;  // A Task's.
+};
+
+class TAGBUS_API StreamLink {
+ public:
+  template <class Owner>
+  explicit StreamLink(const Owner& owner) {
+    while_owned_.BindWeakLambda(owner, &Resume);
+  }
+
+  bool IsOwnerAlive() const { return while_owned_.IsBound(); }
+  bool IsOpen() const { return open_; }
+
+  // Parks the coroutine, or gives it up if its owner is dead.
+  void Park(const Waiter& waiter);
+  // For a coroutine that is being destroyed.
+  void Unpark(std::coroutine_handle<> coroutine) {
+    if (waiter_.coroutine == coroutine) waiter_ = {};
+  }
+  void Wake();
+  void Close();
+
+  // Reports the first of a run of refusals.
+  bool HasRoom(std::size_t buffered, std::size_t limit, Tag tag);
+
+ private:
+  static void Resume(const Waiter& waiter);
+
+  Delegate<void(const Waiter&)> while_owned_;
+  Waiter waiter_;
+  bool open_ = true;
+  bool reported_full_ = false;
+};
+
+}  // namespace tagbus::internal
+
+#endif  // TAGBUS_BUS_INTERNAL_STREAM_LINK_H_

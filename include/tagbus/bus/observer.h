@@ -1,0 +1,60 @@
+// What a debugging tool can learn from a bus. tagbus::Tracer is built on this.
+
+#ifndef TAGBUS_BUS_OBSERVER_H_
+#define TAGBUS_BUS_OBSERVER_H_
+
+#include <cstdint>
+
+#include "tagbus/bus/message_view.h"
+#include "tagbus/bus/options.h"
+#include "tagbus/bus/target.h"
+#include "tagbus/core/source_location.h"
+#include "tagbus/core/type_id.h"
+#include "tagbus/tags/tag.h"
+
+namespace tagbus {
+
+struct ListenerInfo {
+  ListenerHandle handle;  // Invalid if its owner or target has died.
+  Tag tag;
+  Match match = Match::kExact;
+  int priority = 0;
+  bool once = false;
+  Target target;
+  TypeId payload;  // Void if it hears every type.
+  SourceLocation registered_at;
+};
+
+enum class Origin : std::uint8_t { kBroadcast, kQueue, kRetained, kReplay };
+
+// What became of a listener's turn.
+enum class Turn : std::uint8_t {
+  kRan,
+  kRanAndStopped,
+  kThrew,
+  kWrongType,
+  kOwnerDead,
+  kTargetDead,
+  kUnregistered,  // During this broadcast.
+  kAfterStop,
+  kSuperseded,  // By a newer retained message.
+};
+
+// Its methods must not change the bus.
+class BusObserver {
+ public:
+  virtual ~BusObserver() = default;
+
+  // Returns a number for the message, or 0 to hear no more of it. `cause` is
+  // the number of the message during which it was sent, or 0.
+  virtual std::uint64_t OnMessage(const MessageView& message, Origin origin,
+                                  std::uint64_t cause) = 0;
+  // After each turn, in order. Nested messages come in between.
+  virtual void OnTurn(std::uint64_t message, SourceLocation registered_at,
+                      Turn turn) = 0;
+  virtual void OnMessageEnd(std::uint64_t message, BroadcastResult result) = 0;
+};
+
+}  // namespace tagbus
+
+#endif  // TAGBUS_BUS_OBSERVER_H_

@@ -1,0 +1,147 @@
+// Messages for a coroutine to await, in a tagbus::Task or a type of your own.
+//
+//   tagbus::Task Quest(tagbus::MessageBus& bus, Player* player) {
+//     auto kills = bus.Listen<Kill>(kKilled, player);
+//     while (std::optional<Kill> kill = co_await kills.Next()) { ... }
+//   }
+//
+// A stream is registered from Listen until it is destroyed, and keeps a copy of
+// each message until it is awaited. Once the bus is gone or the listener
+// removed, Next gives what is left and then no value.
+//
+// A coroutine is never resumed after the owner has died. If its promise's
+// final_suspend is std::suspend_never, nobody else will free it, so the stream
+// does; any other is left to whatever holds it.
+
+#ifndef TAGBUS_BUS_STREAM_H_
+#define TAGBUS_BUS_STREAM_H_
+
+#include <coroutine>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "tagbus/bus/internal/stream_link.h"
+#include "tagbus/bus/message_bus.h"
+#include "tagbus/bus/task.h"
+#include "tagbus/core/memory.h"
+
+namespace tagbus {
+
+template <class T>
+class [[nodiscard]] Stream {
+  static_assert(std::is_copy_constructible_v<T> && !internal::kBorrows<T>,
+                "tagbus: a Stream keeps copies of its messages, so their type "
+                "must be copyable and not a view");
+
+  struct State : internal::StreamLink {
+    using StreamLink::StreamLink;
+    std::deque<T, internal::HookAllocator<T>> buffer;
+  };
+
+ public:
+  class [[nodiscard]] Awaiter {
+   public:
+    static constexpr bool kIsStreamAwaiter = true;
+
+    explicit Awaiter(std::shared_ptr<State> state) : state_(std::move(state)) {}
+    Awaiter(Awaiter&&) noexcept = default;
+    ~Awaiter() {
+      if (state_ != nullptr && parked_) state_->Unpark(parked_);
+    }
+
+    // Even a ready message goes through await_suspend, which sees the promise.
+    bool await_ready() const noexcept { return state_ == nullptr; }
+
+    template <class Promise>
+    bool await_suspend(std::coroutine_handle<Promise> coroutine) {
+      internal::Waiter waiter{coroutine};
+      if constexpr (!std::is_void_v<Promise>) {
+        waiter.self_owning =
+            std::is_base_of_v<std::suspend_never,
+                              decltype(coroutine.promise().final_suspend())>;
+      }
+      if constexpr (std::is_same_v<Promise, Task::promise_type>) {
+        waiter.waiting_flag = coroutine.promise().WaitingFlag();
+        if (coroutine.promise().IsCancelled()) {
+          coroutine.destroy();
+          return true;
+        }
+      }
+      const bool has_answer = !state_->buffer.empty() || !state_->IsOpen();
+      if (has_answer && state_->IsOwnerAlive()) return false;
+      parked_ = coroutine;
+      state_->Park(waiter);
+      return true;
+    }
+
+    std::optional<T> await_resume() {
+      parked_ = {};
+      if (state_ == nullptr || state_->buffer.empty()) return std::nullopt;
+      std::optional<T> message(std::move(state_->buffer.front()));
+      state_->buffer.pop_front();
+      return message;
+    }
+
+   private:
+    std::shared_ptr<State> state_;
+    std::coroutine_handle<> parked_;
+  };
+
+  // A stream that has ended.
+  Stream() = default;
+
+  // `co_await` it for a std::optional<T>, from one coroutine at a time.
+  Awaiter Next() { return Awaiter(state_); }
+
+  // Stops listening. What is buffered can still be awaited.
+  void Close() { listener_.Unregister(); }
+
+ private:
+  friend class MessageBus;
+
+  // The listener. Whatever removes it ends the stream.
+  class Feeder {
+   public:
+    Feeder(std::shared_ptr<State> state, const MessageBus& bus)
+        : state_(std::move(state)), bus_(&bus) {}
+    Feeder(Feeder&&) noexcept = default;
+    ~Feeder() {
+      if (state_ != nullptr) state_->Close();
+    }
+
+    void operator()(Tag tag, const T& message) const {
+      if (!state_->HasRoom(state_->buffer.size(), bus_->QueueLimit(), tag))
+        return;
+      state_->buffer.push_back(message);
+      state_->Wake();
+    }
+
+   private:
+    std::shared_ptr<State> state_;
+    const MessageBus* bus_;
+  };
+
+  std::shared_ptr<State> state_;
+  ScopedListener listener_;
+};
+
+template <class T, internal::TagArgument TagType, internal::OwnerArgument Owner>
+Stream<T> MessageBus::Listen(const TagType& tag, const Owner& owner,
+                             const ListenerOptions& options,
+                             SourceLocation where) {
+  using Shared = typename Stream<T>::State;
+  Stream<T> stream;
+  stream.state_ =
+      std::allocate_shared<Shared>(internal::HookAllocator<Shared>(), owner);
+  stream.listener_ = RegisterListener(
+      tag, owner, typename Stream<T>::Feeder(stream.state_, *this), options,
+      where);
+  return stream;
+}
+
+}  // namespace tagbus
+
+#endif  // TAGBUS_BUS_STREAM_H_
