@@ -1,0 +1,37 @@
+// Turns files' bytes into one TagList, repairing names as Unreal's editor does.
+
+#ifndef TAGBUS_SRC_TAG_FILES_LIST_BUILDER_H_
+#define TAGBUS_SRC_TAG_FILES_LIST_BUILDER_H_
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "src/tag_files/rows.h"
+#include "tagbus/tag_files/tag_files.h"
+
+namespace tagbus::internal {
+
+class ListBuilder {
+ public:
+  // A file's InvalidTagCharacters also apply to those added after it.
+  absl::Status Add(std::string bytes, TagFormat format,
+                   std::string_view file_name);
+
+  TagList Finish() && { return std::move(list_); }
+
+ private:
+  // Leaves `name` empty if its row is to be skipped.
+  absl::Status Repair(std::string& name, std::uint32_t line, Rows& rows) const;
+
+  TagList list_;
+  std::string invalid_characters_ = "\"',";
+  std::array<bool, 256> suspect_bytes_{};  // Part of a character to replace.
+};
+
+}  // namespace tagbus::internal
+
+#endif  // TAGBUS_SRC_TAG_FILES_LIST_BUILDER_H_

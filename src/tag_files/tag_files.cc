@@ -1,0 +1,176 @@
+#include "tagbus/tag_files/tag_files.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <compare>
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <ios>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "src/support/text.h"
+#include "src/tag_files/list_builder.h"
+#include "tagbus/core/diagnostics.h"
+#include "tagbus/tags/tag_registry.h"
+
+namespace tagbus {
+namespace {
+
+namespace fs = std::filesystem;
+using internal::Concat;
+using internal::EqualsIgnoreCase;
+
+std::string Text(const fs::path& path) {
+  const std::u8string text = path.generic_u8string();
+  return {text.begin(), text.end()};
+}
+
+absl::Status CannotRead(const fs::path& path, std::error_code error) {
+  const std::string message =
+      Concat(Text(path), ": cannot read it: ", error.message());
+  return error == std::errc::no_such_file_or_directory
+             ? absl::NotFoundError(message)
+             : absl::UnavailableError(message);
+}
+
+absl::Status TooLarge(std::string_view file_name) {
+  return absl::ResourceExhaustedError(Concat(
+      file_name, ": the file is larger than 64 MiB, the limit for a tag file"));
+}
+
+std::optional<TagFormat> FormatOf(const fs::path& path) {
+  const std::string extension = Text(path.extension());
+  if (EqualsIgnoreCase(extension, ".ini")) return TagFormat::kIni;
+  if (EqualsIgnoreCase(extension, ".json")) return TagFormat::kJson;
+  for (const char* table : {".csv", ".tsv", ".txt"}) {
+    if (EqualsIgnoreCase(extension, table)) return TagFormat::kCsv;
+  }
+  return std::nullopt;
+}
+
+absl::Status AddFile(const fs::path& path, internal::ListBuilder& builder) {
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) return CannotRead(path, error);
+  if (size > kMaxTagFileBytes) return TooLarge(Text(path));
+  const std::optional<TagFormat> format = FormatOf(path);
+  if (!format.has_value()) {
+    return absl::InvalidArgumentError(
+        Concat(Text(path),
+               ": a tag file's name ends in .ini, .json, .csv, .tsv or .txt"));
+  }
+  std::string bytes(static_cast<std::size_t>(size), '\0');
+  errno = EIO;
+  if (!std::ifstream(path, std::ios::binary)
+           .read(bytes.data(), static_cast<std::streamsize>(size))) {
+    return CannotRead(path, {errno, std::generic_category()});
+  }
+  return builder.Add(std::move(bytes), *format, Text(path));
+}
+
+template <class Iterator>
+std::vector<fs::path> ListByName(const fs::path& folder,
+                                 std::error_code& error) {
+  std::vector<std::pair<std::string, fs::path>> entries;
+  for (Iterator entry(folder, error); !error && entry != Iterator();
+       entry.increment(error)) {
+    entries.emplace_back(Text(entry->path()), entry->path());
+  }
+  std::ranges::sort(entries, [](const auto& a, const auto& b) {
+    const auto order = internal::CompareIgnoringCase(a.first, b.first);
+    return std::is_eq(order) ? a.first < b.first : std::is_lt(order);
+  });
+  std::vector<fs::path> paths;
+  for (auto& [name, path] : entries) paths.push_back(std::move(path));
+  return paths;
+}
+
+// Projects come from Windows, where the case of these names does not matter.
+absl::Status AddConfigFolder(const fs::path& folder,
+                             internal::ListBuilder& builder) {
+  std::error_code error;
+  std::vector<fs::path> files;
+  for (const fs::path& entry :
+       ListByName<fs::directory_iterator>(folder, error)) {
+    const std::string name = Text(entry.filename());
+    if (EqualsIgnoreCase(name, "DefaultGameplayTags.ini"))
+      files.push_back(entry);
+    if (!EqualsIgnoreCase(name, "Tags") || error) continue;
+    for (const fs::path& file :
+         ListByName<fs::recursive_directory_iterator>(entry, error)) {
+      // "._Name.ini" is what macOS leaves on a foreign disk.
+      if (FormatOf(file) == TagFormat::kIni &&
+          !Text(file.filename()).starts_with("._")) {
+        files.push_back(file);
+      }
+    }
+  }
+  if (error) return CannotRead(folder, error);
+  if (files.empty()) {
+    return absl::NotFoundError(
+        Concat(Text(folder),
+               ": this is no Config folder: it has no DefaultGameplayTags.ini "
+               "and no Tags/*.ini"));
+  }
+  for (const fs::path& file : files) {
+    if (absl::Status status = AddFile(file, builder); !status.ok())
+      return status;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::string TagNote::ToString() const {
+  return Concat(internal::Prefix(where), text);
+}
+
+absl::StatusOr<TagList> ReadTags(std::span<const fs::path> paths) {
+  internal::ListBuilder builder;
+  for (const fs::path& path : paths) {
+    std::error_code ignored;  // AddFile meets it again.
+    const absl::Status status = fs::is_directory(path, ignored)
+                                    ? AddConfigFolder(path, builder)
+                                    : AddFile(path, builder);
+    if (!status.ok()) return status;
+  }
+  return std::move(builder).Finish();
+}
+
+absl::StatusOr<TagList> ReadTags(const fs::path& path) {
+  return ReadTags(std::span(&path, 1));
+}
+
+absl::StatusOr<TagList> ParseTags(std::string_view bytes, TagFormat format,
+                                  std::string_view file_name) {
+  if (bytes.size() > kMaxTagFileBytes) return TooLarge(file_name);
+  internal::ListBuilder builder;
+  const absl::Status status =
+      builder.Add(std::string(bytes), format, file_name);
+  if (!status.ok()) return status;
+  return std::move(builder).Finish();
+}
+
+absl::Status AddTags(const TagList& list) {
+  return TagRegistry::Global().AddAll(list.tags, list.redirects);
+}
+
+absl::Status LoadTags(const fs::path& path) {
+  const absl::StatusOr<TagList> list = ReadTags(path);
+  if (!list.ok()) return list.status();
+  for (const TagNote& note : list->warnings) {
+    internal::Log(internal::Severity::kWarning, note.ToString());
+  }
+  return AddTags(*list);
+}
+
+}  // namespace tagbus
