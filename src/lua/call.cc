@@ -1,0 +1,234 @@
+#include "src/lua/call.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "src/lua/values.h"
+#include "tagbus/core/diagnostics.h"
+#include "tagbus/reflect/type_catalog.h"
+
+namespace tagbus::internal {
+
+ScriptCall::ScriptCall(lua_State* lua)
+    : lua_(lua),
+      host_(*static_cast<std::shared_ptr<LuaHost>*>(
+          lua_touserdata(lua, kHostIndex))) {
+  // The nearest script on the stack: the caller may be pcall.
+  lua_Debug caller{};
+  for (int level = 1; lua_getstack(lua, level, &caller) != 0; ++level) {
+    lua_getinfo(lua, "Sl", &caller);
+    if (caller.currentline <= 0) continue;
+    const bool named = caller.source[0] == '@' || caller.source[0] == '=';
+    where_ =
+        SourceLocation::Intern(named ? caller.source + 1 : "[string]",
+                               static_cast<std::uint32_t>(caller.currentline));
+    return;
+  }
+}
+
+bool ScriptCall::Check(std::string problem) {
+  error_ = std::move(problem);
+  return error_.empty();
+}
+
+bool ScriptCall::CheckBus() {
+  return (host_ != nullptr && host_->Bus() != nullptr) ||
+         Check("the message bus is gone");
+}
+
+const TypeDescription* ScriptCall::FindType(std::string_view name) {
+  for (const TypeDescription* plain :
+       {&Describe<bool>(), &Describe<int>(), &Describe<float>(),
+        &Describe<double>(), &Describe<std::string>()}) {
+    if (plain->type.Name() == name) return plain;
+  }
+  const TypeDescription* type = FindPublishedType(name);
+  if (type == nullptr) {
+    Check(Concat("unknown type ", Quoted(name),
+                 ": the game offers one with tagbus::PublishType"));
+  }
+  return type;
+}
+
+void* ScriptCall::UserdataAt(int index, int metatable_index) {
+  if (lua_type(lua_, index) != LUA_TUSERDATA ||
+      lua_getmetatable(lua_, index) == 0)
+    return nullptr;
+  const bool ours = lua_rawequal(lua_, -1, metatable_index) != 0;
+  lua_pop(lua_, 1);
+  return ours ? lua_touserdata(lua_, index) : nullptr;
+}
+
+std::string ScriptCall::ReadTarget(int index, Target& target) {
+  if (const void* object = UserdataAt(index, kTargetMetatableIndex)) {
+    target = *static_cast<const Target*>(object);
+    return {};
+  }
+  long long id = 0;
+  std::string problem =
+      ReadValue(lua_, index, Describe<long long>(), &id, "target");
+  target = id;
+  return problem;
+}
+
+std::string ScriptCall::ReadOption(std::string_view name, int index,
+                                   bool listening, Options& options) {
+  if (name == "target") return ReadTarget(index, options.target);
+  if (name == "scope") {
+    const void* scope = UserdataAt(index, kScopeMetatableIndex);
+    if (scope == nullptr) return "scope: expected what tagbus.scope() returns";
+    options.scope = *static_cast<const ScopeRef*>(scope);
+    return {};
+  }
+  if (!listening)
+    return Concat("unknown option ", Quoted(name),
+                  ": there are target and scope");
+  if (name == "priority")
+    return ReadValue(lua_, index, Describe<int>(), &options.priority, name);
+  if (name == "once")
+    return ReadValue(lua_, index, Describe<bool>(), &options.once, name);
+  if (name == "replay")
+    return ReadValue(lua_, index, Describe<bool>(), &options.replay, name);
+  const std::string_view text = StringAt(lua_, index);
+  if (name == "match") {
+    options.match = text == "partial" ? Match::kPartial : Match::kExact;
+    return text == "partial" || text == "exact"
+               ? ""
+               : R"(match: expected "exact" or "partial")";
+  }
+  if (name == "type") {
+    options.type_name = text;
+    return FindType(text) != nullptr ? "" : error_;
+  }
+  return Concat(
+      "unknown option ", Quoted(name),
+      ": there are match, priority, once, replay, target, scope and type");
+}
+
+bool ScriptCall::ReadOptions(int index, bool listening, Options& options) {
+  if (lua_isnoneornil(lua_, index)) return true;
+  if (lua_type(lua_, index) != LUA_TTABLE) {
+    return Check(Concat("expected a table of options, got ",
+                        luaL_typename(lua_, index)));
+  }
+  const int key = lua_gettop(lua_) + 1;
+  bool ok = true;
+  for (lua_pushnil(lua_); ok && lua_next(lua_, index) != 0;
+       lua_settop(lua_, key)) {
+    ok = Check(ReadOption(StringAt(lua_, key), key + 1, listening, options));
+  }
+  lua_settop(lua_, key - 1);
+  return ok;
+}
+
+bool ScriptCall::Send(Sending how, BroadcastResult& result) {
+  Parcel parcel{{}, &kNoValue, nullptr, where_};
+  if (!CheckBus() || !Check(ReadTag(lua_, 1, parcel.tag))) return false;
+  std::optional<Value> value;
+  if (lua_type(lua_, 2) == LUA_TSTRING) {
+    const TypeDescription* type = FindType(StringAt(lua_, 2));
+    if (type == nullptr) return false;
+    parcel.ops = type->value_ops;
+    parcel.source = value.emplace(*type).Data();
+    if (!Check(ReadValue(lua_, 3, *type, parcel.source, type->type.Name())))
+      return false;
+  }
+  Options read;
+  if (!ReadOptions(value.has_value() ? 4 : 2, false, read)) {
+    if (!value.has_value()) error_ += "; a payload comes after its type's name";
+    return false;
+  }
+  if (!value.has_value() && !lua_isnoneornil(lua_, 3))
+    return Check("a payload comes after its type's name");
+
+  const SendOptions options{read.target, read.scope};
+  MessageBus& bus = *host_->Bus();
+  if (how == Sending::kQueue) {
+    result.refused = !bus.Queue(parcel, options);
+  } else if (how == Sending::kRetain) {
+    result = bus.Retain(parcel, options);
+  } else {
+    result = bus.BroadcastMessage(parcel.tag,
+                                  MessageView(parcel.ops->type, parcel.source),
+                                  options, where_);
+  }
+  return true;
+}
+
+std::shared_ptr<LuaCallback> ScriptCall::MakeCallback(int reference) {
+  if (host_ == nullptr || host_->State() == nullptr) {
+    luaL_unref(lua_, LUA_REGISTRYINDEX, reference);
+    Check("the message bus is gone");
+    return nullptr;
+  }
+  script_ = host_->CurrentScript(where_.File());
+  return std::make_shared<LuaCallback>(host_, script_, reference);
+}
+
+// A script may be reloaded by a message that it is itself handling.
+void ScriptCall::Keep(ListenerId id) {
+  if (script_->IsDropped()) {
+    Unregister(id);
+  } else {
+    script_->Keep(id);
+  }
+}
+
+bool ScriptCall::Listen(int reference, int options_index, bool once,
+                        ListenerId& id) {
+  auto callback = MakeCallback(reference);
+  Tag tag;
+  Options options;
+  if (callback == nullptr || !CheckBus() || !Check(ReadTag(lua_, 1, tag)) ||
+      !ReadOptions(options_index, true, options)) {
+    return false;
+  }
+  const auto listener = std::make_shared<LuaListener>(
+      LuaListener{std::move(callback), std::string(options.type_name), tag,
+                  where_, std::exchange(options.once, false) || once});
+  listener->handle = host_->Bus()->RegisterListener(
+      tag,
+      [listener](const MessageView& message) {
+        return listener->Hear(message);
+      },
+      options, where_);
+  if (listener->spent) listener->handle.Unregister();
+  id = listener->handle.Id();
+  Keep(id);
+  return true;
+}
+
+bool ScriptCall::Bind(int reference, ListenerId& id) {
+  const auto callback = MakeCallback(reference);
+  if (callback == nullptr) return false;
+  const std::string_view name = StringAt(lua_, 1);
+  const auto binder = host_->Binders().find(name);
+  if (binder == host_->Binders().end() || binder->second == nullptr) {
+    return Check(Concat("unknown delegate ", Quoted(name),
+                        ": the game offers one with LuaBus::Expose"));
+  }
+  id = binder
+           ->second([callback](std::span<const DescribedValue> arguments) {
+             callback->Call(arguments);
+           })
+           .Id();
+  Keep(id);
+  return id.serial != 0 ||
+         Check(Concat("the owner of the delegate ", Quoted(name), " is dead"));
+}
+
+bool ScriptCall::OpenScope(ScopeRef& scope) {
+  if (!CheckBus()) return false;
+  Scope opened(*host_->Bus());
+  scope = opened;
+  script_ = host_->CurrentScript(where_.File());
+  if (!script_->IsDropped()) script_->Keep(std::move(opened));
+  return true;
+}
+
+}  // namespace tagbus::internal

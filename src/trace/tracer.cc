@@ -1,0 +1,169 @@
+#include "tagbus/trace/tracer.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "tagbus/core/diagnostics.h"
+#include "tagbus/trace/text.h"
+
+namespace tagbus {
+
+Tracer::Tracer(MessageBus& bus, const TraceOptions& options)
+    : bus_(&bus), bus_life_(bus.Weak()), options_(options) {
+  options_.capacity = std::max<std::size_t>(options.capacity, 1);
+  SetEnabled(options.enabled);
+}
+
+Tracer::~Tracer() { SetEnabled(false); }
+
+void Tracer::SetEnabled(bool enabled) {
+  if (Bus() == nullptr || enabled == IsEnabled()) return;
+  open_.clear();
+  bus_->SetObserver(enabled ? this : nullptr);
+}
+
+bool Tracer::IsEnabled() const {
+  return Bus() != nullptr && bus_->Observer() == this;
+}
+
+void Tracer::SetFilter(TagContainer only, TagContainer except) {
+  only_ = std::move(only);
+  except_ = std::move(except);
+}
+
+std::size_t Tracer::Size() const { return ring_.size(); }
+
+const TraceRecord& Tracer::At(std::size_t index) const {
+  return ring_[(next_slot_ + index) % ring_.size()];
+}
+
+const TraceRecord* Tracer::Find(std::uint64_t sequence) const {
+  const std::uint64_t age = last_sequence_ - sequence;
+  return age < Size() ? &At(Size() - 1 - static_cast<std::size_t>(age))
+                      : nullptr;
+}
+
+std::vector<TagTraffic> Tracer::Unheard() const {
+  std::vector<TagTraffic> unheard;
+  std::ranges::copy_if(
+      traffic_, std::back_inserter(unheard),
+      [](const TagTraffic& traffic) { return traffic.unheard > 0; });
+  std::ranges::sort(unheard, {}, &TagTraffic::tag);
+  return unheard;
+}
+
+void Tracer::Clear() {
+  ring_.clear();
+  next_slot_ = 0;
+  traffic_.clear();
+  traffic_places_.clear();
+}
+
+bool Tracer::Wants(Tag tag) const {
+  bool wanted = only_.empty();
+  if (wanted && except_.empty()) return true;
+  for (; tag.IsValid(); tag = tag.Parent()) {
+    if (except_.HasTagExact(tag)) return false;
+    wanted = wanted || only_.HasTagExact(tag);
+  }
+  return wanted;
+}
+
+TagTraffic& Tracer::TrafficOf(Tag tag) {
+  const std::size_t index = internal::TagAccess::Index(tag);
+  if (index >= traffic_places_.size()) traffic_places_.resize(index + 1);
+  if (traffic_places_[index] == 0) {
+    traffic_.emplace_back().tag = tag;
+    traffic_places_[index] = static_cast<std::uint32_t>(traffic_.size());
+  }
+  return traffic_[traffic_places_[index] - 1];
+}
+
+// The address only finds the copy: a reloaded plug-in may have other text
+// there.
+std::string_view Tracer::Keep(std::string_view text) {
+  std::string_view& copy =
+      kept_[reinterpret_cast<std::uintptr_t>(text.data()) % kept_.size()];
+  if (copy != text || copy.data() == nullptr)
+    copy = SourceLocation::Intern(text, 0).File();
+  return copy;
+}
+
+SourceLocation Tracer::Keep(SourceLocation where) {
+  return SourceLocation::Current(Keep(where.File()).data(), where.Line());
+}
+
+std::uint64_t Tracer::OnMessage(const MessageView& message, Origin origin,
+                                std::uint64_t cause) {
+  if (!Wants(message.Channel())) return 0;
+  const std::size_t slot = next_slot_;
+  if (slot == ring_.size()) ring_.emplace_back();
+  next_slot_ = slot + 1 == options_.capacity ? 0 : slot + 1;
+
+  // Field by field, so that the slot's string and vector keep their memory.
+  TraceRecord& record = ring_[slot];
+  record.sequence = ++last_sequence_;
+  record.cause = cause;
+  record.origin = origin;
+  record.result = {};
+  record.heard = false;
+  record.tag = message.Channel();
+  record.target = message.GetTarget();
+  record.type = Keep(message.Type().Name());
+  record.sender = Keep(message.SentFrom());
+  record.duration = {};
+  record.payload.clear();
+  record.turns.clear();
+  record.turns_omitted = 0;
+  if (options_.payload_text) record.payload = PayloadText(message);
+  ++TrafficOf(record.tag).sent;
+  open_.emplace_back() = {record.sequence, slot, record.tag, record.sender,
+                          false};
+  record.start = Now();
+  return record.sequence;
+}
+
+TraceRecord* Tracer::RecordOf(const Open& open) {
+  const bool kept =
+      open.slot < ring_.size() && ring_[open.slot].sequence == open.sequence;
+  return kept ? &ring_[open.slot] : nullptr;
+}
+
+void Tracer::OnTurn(std::uint64_t /*message*/, SourceLocation registered_at,
+                    Turn turn) {
+  Open& open = open_.back();
+  open.heard = open.heard || DidRun(turn);
+  TraceRecord* record = RecordOf(open);
+  if (record == nullptr) return;
+  record->heard = open.heard;
+  // One reading of the clock ends this turn and begins the next.
+  const auto before = record->duration;
+  if (DidRun(turn)) record->duration = Now() - record->start;
+  if (record->turns.size() < options_.turns_per_message) {
+    record->turns.emplace_back() = {Keep(registered_at), turn,
+                                    record->duration - before};
+  } else {
+    ++record->turns_omitted;
+  }
+}
+
+void Tracer::OnMessageEnd(std::uint64_t /*message*/, BroadcastResult result) {
+  const Open& open = open_.back();
+  if (!open.heard && !result.refused) {
+    TagTraffic& traffic = TrafficOf(open.tag);
+    ++traffic.unheard;
+    traffic.last_unheard_sender = open.sender;
+  }
+  TraceRecord* record = RecordOf(open);
+  open_.pop_back();
+  if (record == nullptr) return;
+  record->result = result;
+  if (options_.log) internal::Log(internal::Severity::kInfo, ToString(*record));
+}
+
+}  // namespace tagbus

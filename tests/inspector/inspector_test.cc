@@ -1,0 +1,123 @@
+// Drives the panel through ImGui with no window, and reads its text back.
+
+#include "tagbus/inspector/inspector.h"
+
+#include <string>
+
+#include "gtest/gtest.h"
+#include "imgui.h"
+#include "imgui_internal.h"
+#include "tagbus/reflect/type_catalog.h"
+#include "tests/support/bus_fixture.h"
+
+namespace tagbus::test {
+namespace {
+
+class Panel : public BusTest {
+ protected:
+  void SetUp() override {
+    ImGui::CreateContext();
+    ImGuiIO& io = ImGui::GetIO();
+    io.IniFilename = nullptr;
+    io.DisplaySize = {1000, 600};
+    io.DeltaTime = 0.5F;
+    io.Fonts->Build();
+    Draw();
+  }
+  void TearDown() override { ImGui::DestroyContext(); }
+
+  // Returns the text of the last of a few frames, once the layout has settled.
+  std::string Draw(int frames = 3) {
+    std::string text;
+    for (; frames > 0; --frames) {
+      ImGui::NewFrame();
+      ImGui::SetNextWindowPos({0, 0});
+      ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
+      ImGui::Begin("panel", nullptr, ImGuiWindowFlags_NoDecoration);
+      if (reading) ImGui::LogToBuffer(0);
+      inspector.DrawContents();
+      text = ImGui::GetCurrentContext()->LogBuffer.c_str();
+      ImGui::LogFinish();
+      ImGui::End();
+      ImGui::Render();
+    }
+    return text;
+  }
+
+  std::string Click(float x, float y) {
+    ImGui::GetIO().MousePos = {x, y};
+    for (const bool down : {false, true, false}) {
+      ImGui::GetIO().MouseDown[0] = down;
+      Draw(1);
+    }
+    return Draw();
+  }
+
+  std::string Type(float x, float y, const char* text) {
+    Click(x, y);
+    ImGui::GetIO().AddInputCharactersUTF8(text);
+    return Draw();
+  }
+
+  // ImGui draws every row while its text is being read.
+  bool reading = true;
+  Tracer tracer{bus};
+  Inspector inspector{tracer};
+};
+
+TEST_F(Panel, ShowsAMessagesPayloadListenersAndCauses) {
+  bus.RegisterListener(kFire, &owner, [this] {
+    bus.BroadcastMessage(kIce, std::string("100%s\n"));
+  });
+  bus.RegisterListener(
+      kIce, [] {}, {}, SourceLocation::Current("dir/ice.cc", 3));
+  Send(kFire);
+  EXPECT_TRUE(Holds(Draw(), "Combat.Damage.Fire", "{amount: 1}", "\"100%s\\n\"",
+                    "inspector_test.cc:"));
+  EXPECT_TRUE(Holds(Click(600, 74), "#2 Combat.Damage.Ice", "ice.cc:3 ran in",
+                    "caused by #1 Combat.Damage.Fire"));
+}
+
+TEST_F(Panel, FiltersAndPausesTheLog) {
+  bus.BroadcastMessage(kFire, Damage{111});
+  bus.BroadcastMessage(kIce, Damage{222});
+  const std::string filtered = Type(800, 16, "ICE");
+  EXPECT_TRUE(Holds(filtered, "222"));
+  EXPECT_FALSE(Holds(filtered, "111"));
+  Click(390, 16);
+  bus.BroadcastMessage(kIce, Damage{333});
+  EXPECT_FALSE(Holds(Draw(), "333"));
+  EXPECT_TRUE(Holds(Click(390, 16), "333"));
+}
+
+TEST_F(Panel, SendsAMessageOfAPublishedType) {
+  const PublishedType published = PublishType<Damage>();
+  Note(kFire, {.target = 5});
+  Click(465, 344);
+  Type(700, 368, "combat.damage.fire");
+  Type(700, 391, "5");
+  Click(700, 414);
+  Click(700, 455);
+  EXPECT_TRUE(Holds(Type(700, 437, "4x"), "amount: \"4x\" is not a valid int"));
+  Click(340, 460);
+  EXPECT_EQ(Heard(), "");
+  Click(700, 414);
+  Click(700, 438);
+  Click(700, 414);
+  Click(700, 455);
+  Type(700, 437, "42");
+  Click(340, 460);
+  EXPECT_EQ(Heard(), "42");
+}
+
+TEST_F(Panel, DrawsOnlyWhatIsInViewOfManyTagsAndAFullRing) {
+  reading = false;
+  for (int i = 0; i < 24'000; ++i)
+    bus.BroadcastMessage(AddTag("Many.Tag" + std::to_string(i)), Damage{i});
+  Type(100, 16, "tag");
+  EXPECT_GT(ImGui::GetDrawData()->TotalVtxCount, 2000);
+  EXPECT_LT(ImGui::GetDrawData()->TotalVtxCount, 20'000);
+}
+
+}  // namespace
+}  // namespace tagbus::test
