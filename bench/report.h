@@ -1,0 +1,54 @@
+// Collects timings and prints them as ratios against their targets.
+
+#ifndef TAGBUS_BENCH_REPORT_H_
+#define TAGBUS_BENCH_REPORT_H_
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "benchmark/benchmark.h"
+
+namespace tagbus::bench {
+
+using Body = std::function<void(benchmark::State&)>;
+
+// Times one contender at one piece of work. A body that does several operations
+// in an iteration says how many with PerIteration.
+void Time(const std::string& work, const std::string& contender, Body body);
+void PerIteration(benchmark::State& state, double operations);
+
+// Nanoseconds for an operation, the best of all repetitions; 0 if not run.
+double Nanoseconds(const std::string& work, const std::string& contender);
+
+// Tables are printed in the order of their `rank`, after all timing.
+void AddTable(int rank, std::function<void()> print);
+
+// One line of a table: how many times faster `ours` is than `peer`.
+struct Comparison {
+  std::string work;
+  std::string ours;
+  std::string peer;
+  double at_least = 0;         // 0 if there is no target.
+  std::string peer_work = {};  // If it is not `work`.
+};
+void AddComparisons(int rank, const std::string& title,
+                    std::vector<Comparison> rows);
+
+std::string Verdict(double ratio, double at_least);
+
+// Each file of benchmarks has one.
+struct Suite {
+  explicit Suite(void (*declare)());
+};
+
+// Counts every allocation of the process, through the global operator new.
+struct HeapUse {
+  double allocations;
+  double bytes;
+};
+HeapUse MeasureHeap(const std::function<void()>& work);
+
+}  // namespace tagbus::bench
+
+#endif  // TAGBUS_BENCH_REPORT_H_

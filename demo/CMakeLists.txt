@@ -1,0 +1,28 @@
+if(NOT (TARGET tagbus::tag_files AND TARGET tagbus::trace AND TARGET tagbus::lua))
+  message(FATAL_ERROR "The demo needs TAGBUS_TAG_FILES, TAGBUS_TRACE and TAGBUS_LUA")
+endif()
+
+file(GLOB arena_sources CONFIGURE_DEPENDS arena/*.cc)
+add_library(arena STATIC ${arena_sources})
+target_include_directories(arena PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(arena PUBLIC tagbus::tag_files tagbus::trace tagbus::lua absl::strings)
+tagbus_tag_header(arena HEADER tags/default_tags.h FILES ../tags/DefaultGameplayTags.ini)
+
+tagbus_program(headless GLOB headless.cc LINK arena)
+
+find_package(SDL2 CONFIG QUIET)
+find_path(IMGUI_BACKENDS imgui_impl_sdl.cpp PATHS /usr/share/doc/libimgui-dev/examples/backends)
+find_path(IMGUI_BACKEND_HEADERS imgui_impl_sdl.h PATHS ${IMGUI_BACKENDS} PATH_SUFFIXES imgui/backends)
+if(TARGET tagbus::inspector AND SDL2_FOUND AND IMGUI_BACKENDS)
+  add_library(imgui_sdl2 STATIC ${IMGUI_BACKENDS}/imgui_impl_sdl.cpp ${IMGUI_BACKENDS}/imgui_impl_sdlrenderer.cpp)
+  target_compile_options(imgui_sdl2 PRIVATE -w)
+  target_include_directories(imgui_sdl2 SYSTEM PUBLIC ${IMGUI_BACKEND_HEADERS})
+  target_link_libraries(imgui_sdl2 PUBLIC tagbus_deps::imgui SDL2::SDL2)
+  tagbus_program(windowed GLOB window/*.cc LINK arena tagbus::inspector imgui_sdl2)
+endif()
+
+file(GLOB examples CONFIGURE_DEPENDS examples/*.cc)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  tagbus_program(example_${name} GLOB ${source} LINK tagbus::trace)
+endforeach()
