@@ -56,6 +56,17 @@ def _maybe(name, **kwargs):
     if not native.existing_rule(name):
         _system_library(name = name, **kwargs)
 
+def _optional_deps(define):
+    define(name = "nlohmann_json", hint = "nlohmann-json3-dev", headers = ["nlohmann"], targets = {":json": ""})
+    define(name = "utfcpp", hint = "libutfcpp-dev", headers = ["utf8.h", "utf8"], targets = {":utfcpp": ""})
+    define(name = "lua", hint = "liblua5.4-dev", headers = ["lua.hpp", "lua.h", "luaconf.h", "lualib.h", "lauxlib.h"], targets = {":lua": "lua5.4"})
+    define(name = "imgui", hint = "libimgui-dev", headers = ["imgui.h", "imconfig.h", "imgui_internal.h", "imstb_textedit.h", "backends"], targets = {":imgui": "imgui"})
+
+def _installed_impl(_):
+    _optional_deps(_system_library)
+
+installed = module_extension(implementation = _installed_impl)
+
 # buildifier: disable=unnamed-macro
 def system_deps():
     """Defines each dependency that the workspace has not. One that no target uses need not be installed."""
@@ -69,10 +80,7 @@ def system_deps():
         "absl/strings:strings": "absl_strings",
     })
     _maybe("spdlog", hint = "libspdlog-dev", headers = ["spdlog", "fmt"], targets = {":spdlog": "spdlog"})
-    _maybe("nlohmann_json", hint = "nlohmann-json3-dev", headers = ["nlohmann"], targets = {":json": ""})
-    _maybe("utfcpp", hint = "libutfcpp-dev", headers = ["utf8.h", "utf8"], targets = {":utfcpp": ""})
-    _maybe("lua", hint = "liblua5.4-dev", headers = ["lua.hpp", "lua.h", "luaconf.h", "lualib.h", "lauxlib.h"], targets = {":lua": "lua5.4"})
-    _maybe("imgui", hint = "libimgui-dev", headers = ["imgui.h", "imconfig.h", "imgui_internal.h", "imstb_textedit.h", "backends"], targets = {":imgui": "imgui"})
+    _optional_deps(_maybe)
 
 # buildifier: disable=unnamed-macro
 def system_dev_deps():

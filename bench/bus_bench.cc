@@ -70,7 +70,7 @@ void PrintHeadline() {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const double ratio = entt / Nanoseconds(row.work, columns[i]);
       log_sums[i] += std::log(ratio);
-      std::printf(" %.2fx |", ratio);
+      std::isfinite(ratio) ? std::printf(" %.2fx |", ratio) : std::printf(" |");
     }
     std::printf(" %s |\n", Verdict(entt / ours, row.target).c_str());
   }

@@ -1,7 +1,12 @@
 #include "bench/report.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <map>
 #include <string>
@@ -20,6 +25,7 @@ struct Plan {
   std::vector<void (*)()> suites;
   std::multimap<int, std::function<void()>> tables;
   std::map<std::string, double> best;
+  bool full_run = true;
 };
 
 Plan& ThePlan() {
@@ -86,6 +92,37 @@ void Time(const std::string& work, const std::string& contender, Body body) {
       ->UseRealTime();
 }
 
+double MeasureInNewProcess(const std::function<double()>& measure) {
+  int ends[2];
+  double result = 0;
+  if (pipe(ends) != 0) std::abort();
+  const pid_t child = fork();
+  if (child == 0) {
+    result = measure();
+    _exit(write(ends[1], &result, sizeof(result)) > 0 ? 0 : 1);
+  }
+  close(ends[1]);
+  if (read(ends[0], &result, sizeof(result)) <= 0) std::abort();
+  close(ends[0]);
+  waitpid(child, nullptr, 0);
+  return result;
+}
+
+void TimeInNewProcess(const std::string& work, const std::string& contender,
+                      std::function<void()> once) {
+  const auto timed = [once = std::move(once)] {
+    const auto start = std::chrono::steady_clock::now();
+    once();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const auto body = [timed](benchmark::State& state) {
+    for (auto _ : state) state.SetIterationTime(MeasureInNewProcess(timed));
+  };
+  benchmark::RegisterBenchmark(NameOf(work, contender).c_str(), body)->UseManualTime()->Iterations(1);
+}
+
+bool IsFullRun() { return ThePlan().full_run; }
+
 void PerIteration(benchmark::State& state, double operations) {
   state.counters[kOperations] = operations;
 }
@@ -133,6 +170,9 @@ int main(int argc, char** argv) {
   std::thread([] {}).join();
 
   auto& plan = tagbus::bench::ThePlan();
+  plan.full_run = std::ranges::none_of(words, [](const std::string& word) {
+    return word.starts_with("--benchmark_filter");
+  });
   for (const auto declare : plan.suites) declare();
   tagbus::bench::KeepBest reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "benchmark/benchmark.h"
+#include "tagbus/core/api.h"
 
 namespace tagbus::bench {
 
@@ -16,6 +17,23 @@ using Body = std::function<void(benchmark::State&)>;
 // Times one contender at one piece of work. A body that does several operations
 // in an iteration says how many with PerIteration.
 void Time(const std::string& work, const std::string& contender, Body body);
+// For work that can be done only once in a process, such as loading tags.
+void TimeInNewProcess(const std::string& work, const std::string& contender,
+                      std::function<void()> once);
+double MeasureInNewProcess(const std::function<double()>& measure);
+
+// Times `operation`, which the compiler may not move out of the loop.
+template <class Operation>
+TAGBUS_ALWAYS_INLINE void Repeat(benchmark::State& state, Operation operation) {
+  for (auto _ : state) {
+    operation();
+    benchmark::ClobberMemory();
+  }
+}
+
+// Whether every benchmark is being run, and not a choice of them.
+bool IsFullRun();
+
 void PerIteration(benchmark::State& state, double operations);
 
 // Nanoseconds for an operation, the best of all repetitions; 0 if not run.
@@ -41,13 +59,6 @@ std::string Verdict(double ratio, double at_least);
 struct Suite {
   explicit Suite(void (*declare)());
 };
-
-// Counts every allocation of the process, through the global operator new.
-struct HeapUse {
-  double allocations;
-  double bytes;
-};
-HeapUse MeasureHeap(const std::function<void()>& work);
 
 }  // namespace tagbus::bench
 

@@ -20,7 +20,6 @@
 
 namespace tagbus::bench {
 
-inline constexpr Damage kHit{3, 1, 0, 0};
 inline constexpr std::size_t kFrameMessages = 1000;
 inline constexpr std::size_t kFrameListeners = 4000;
 
@@ -81,10 +80,7 @@ void FanOut(benchmark::State& state, int listeners, int classes) {
   for (const int i : order) scene.Listen(*Leaves()[7], i % classes);
   scene.Listen(*Leaves()[8], 0);  // No bus is ever wholly empty.
   const auto key = Bus::KeyOf(*Leaves()[7]);
-  for (auto _ : state) {
-    scene.bus.Send(key, kHit);
-    benchmark::ClobberMemory();
-  }
+  Repeat(state, [&bus = scene.bus, key] { bus.Send(key, kHit); });
 }
 
 template <class Bus>
@@ -106,10 +102,7 @@ void Subtree(benchmark::State& state) {
     scene.Listen(*place, 0, Match::kPartial);
   }
   const auto path = scene.PathOf(Leaves()[7]);
-  for (auto _ : state) {
-    scene.SendUp(path);
-    benchmark::ClobberMemory();
-  }
+  Repeat(state, [&scene, path] { scene.SendUp(path); });
 }
 
 template <class Bus>

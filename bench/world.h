@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tagbus/core/lifetime.h"
+#include "tagbus/reflect/reflect.h"
 #include "tagbus/tags/tag.h"
 
 namespace tagbus::bench {
@@ -28,6 +29,10 @@ struct Enemy : Object {
   std::int64_t taken[std::size_t{kClass} + 1] = {};
 };
 
+TAGBUS_REFLECT(Damage, "bench.Damage", &Damage::amount, &Damage::source, &Damage::x, &Damage::y);
+TAGBUS_REFLECT(Enemy<0>, "bench.Enemy", &Enemy<0>::OnDamage);
+
+inline constexpr Damage kHit{3, 1, 0, 0};
 inline constexpr int kClasses = 16;
 
 // Calls `use` with a new Enemy<which>. They come from a pool, as a game's do,

@@ -16,6 +16,7 @@
 #include "spdlog/logger.h"
 #include "spdlog/sinks/stdout_sinks.h"
 #include "spdlog/spdlog.h"
+#include "src/core/copies.h"
 #include "tagbus/core/memory.h"
 #include "tagbus/core/source_location.h"
 
@@ -45,7 +46,17 @@ std::shared_ptr<spdlog::logger> RegisteredLogger() {
   return logger;
 }
 
-[[maybe_unused]] const bool kWatchingExit = (RegisteredLogger(), true);
+// Here because every program that uses tagbus links this file.
+[[maybe_unused]] const bool kStarted = [] {
+  RegisteredLogger();
+  if (internal::IsSecondCopy()) {
+    internal::Report(
+        "this process has loaded two copies of tagbus, whose tags and handles "
+        "mean nothing to each other: build tagbus as a shared library, and link "
+        "every module to that");
+  }
+  return true;
+}();
 
 std::shared_ptr<spdlog::logger> CurrentLogger() {
   auto& loggers = internal::Immortal<Loggers>();

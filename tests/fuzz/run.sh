@@ -14,5 +14,5 @@ CXX=clang++-19 cmake_build "$folder" -DTAGBUS_FUZZ=ON -DTAGBUS_LUA=OFF -DTAGBUS_
 
 mkdir -p "$folder/corpus/$target"
 "$folder/bin/${target}_fuzzer" "$folder/corpus/$target" -dict="$root/tests/fuzz/words.dict" \
-  -max_total_time="${2:-600}" -max_len=4096 -len_control=20 -timeout=20 -verbosity=0 -print_final_stats=1 \
-  -artifact_prefix="$folder/$target-"
+  -max_total_time="${2:-600}" -max_len=4096 -len_control=20 -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
+  -artifact_prefix="$folder/$target-" 2>&1 | grep -v "# Uses: "

@@ -1,0 +1,12 @@
+find_package(benchmark REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SIGC REQUIRED IMPORTED_TARGET sigc++-3.0)
+find_path(ENTT_FOLDER signal/dispatcher.hpp PATH_SUFFIXES entt HINTS $ENV{TAGBUS_TOOLS}/include REQUIRED)
+
+# EnTT alone, without the other libraries of its prefix.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/peers)
+file(CREATE_LINK ${ENTT_FOLDER} ${CMAKE_CURRENT_BINARY_DIR}/peers/entt SYMBOLIC)
+
+tagbus_program(bench GLOB *.cc
+               LINK tagbus::tag_files tagbus::trace tagbus::lua benchmark::benchmark PkgConfig::SIGC)
+target_include_directories(bench SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/peers)

@@ -1,0 +1,3 @@
+// Included before everything else in the Windows build, as games do.
+
+#include <windows.h>
