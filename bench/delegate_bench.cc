@@ -35,9 +35,10 @@ auto Small(const Held& foe) {
   return [foe = foe.get()](const Damage& damage) { foe->OnDamage(damage); };
 }
 auto Large(const Held& foe) {
-  return [foe = foe.get(), bulk = std::array<int, 16>{1}](const Damage& damage) {
-    foe->taken[0] += damage.amount + bulk[0];
-  };
+  return
+      [foe = foe.get(), bulk = std::array<int, 16>{1}](const Damage& damage) {
+        foe->taken[0] += damage.amount + bulk[0];
+      };
 }
 
 // The signal is on the heap, so that the compiler cannot see what is bound.
@@ -64,21 +65,30 @@ struct EventOwner {
 // Each family is timed as a single delegate, beside the std::function that does
 // the same, and as eight listeners of a multicast one.
 template <class Bind, class Add, class Make>
-void TimeFamily(std::vector<Comparison>& rows, const std::string& family, Bind bind, Add add, Make make) {
+void TimeFamily(std::vector<Comparison>& rows, const std::string& family,
+                Bind bind, Add add, Make make) {
   using Function = std::function<Signature>;
-  Time("Execute, " + family, "Delegate", Emitting<Delegate<Signature>>(1, bind, kExecute));
+  Time("Execute, " + family, "Delegate",
+       Emitting<Delegate<Signature>>(1, bind, kExecute));
   Time("Execute, " + family, "std::function",
-       Emitting<Function>(1, [make](Function& f, const Held& foe) { f = make(foe); }, kCall));
+       Emitting<Function>(
+           1, [make](Function& f, const Held& foe) { f = make(foe); }, kCall));
   rows.push_back({"Execute, " + family, "Delegate", "std::function", 1});
-  Time("8 listeners, " + family, "MulticastDelegate", Emitting<MulticastDelegate<Signature>>(8, add, kBroadcast));
-  rows.push_back({"8 listeners, " + family, "MulticastDelegate", "entt::sigh", 0, "Multicast to 8"});
+  Time("8 listeners, " + family, "MulticastDelegate",
+       Emitting<MulticastDelegate<Signature>>(8, add, kBroadcast));
+  rows.push_back({"8 listeners, " + family, "MulticastDelegate", "entt::sigh",
+                  0, "Multicast to 8"});
 }
 
-#define TAGBUS_BENCH_FAMILY(name, standard, ...)                              \
-  TimeFamily(                                                                 \
-      rows, name,                                                             \
-      [](auto& on, [[maybe_unused]] const Held& foe) { on.Bind##__VA_ARGS__; }, \
-      [](auto& on, [[maybe_unused]] const Held& foe) { static_cast<void>(on.Add##__VA_ARGS__); }, \
+#define TAGBUS_BENCH_FAMILY(name, standard, ...)       \
+  TimeFamily(                                          \
+      rows, name,                                      \
+      [](auto& on, [[maybe_unused]] const Held& foe) { \
+        on.Bind##__VA_ARGS__;                          \
+      },                                               \
+      [](auto& on, [[maybe_unused]] const Held& foe) { \
+        static_cast<void>(on.Add##__VA_ARGS__);        \
+      },                                               \
       []([[maybe_unused]] const Held& foe) { return standard; })
 
 auto Weakly(const Held& foe) {
@@ -92,12 +102,17 @@ void TimeFamilies() {
   TAGBUS_BENCH_FAMILY("Static", &AddToTotal, Static(&AddToTotal));
   TAGBUS_BENCH_FAMILY("small Lambda", Small(foe), Lambda(Small(foe)));
   TAGBUS_BENCH_FAMILY("large Lambda", Large(foe), Lambda(Large(foe)));
-  TAGBUS_BENCH_FAMILY("Raw", std::bind_front(&Foe::OnDamage, foe.get()), Raw(foe.get(), &Foe::OnDamage));
-  TAGBUS_BENCH_FAMILY("Object", std::bind_front(&Foe::OnDamage, foe.get()), Object(foe.get(), &Foe::OnDamage));
+  TAGBUS_BENCH_FAMILY("Raw", std::bind_front(&Foe::OnDamage, foe.get()),
+                      Raw(foe.get(), &Foe::OnDamage));
+  TAGBUS_BENCH_FAMILY("Object", std::bind_front(&Foe::OnDamage, foe.get()),
+                      Object(foe.get(), &Foe::OnDamage));
   TAGBUS_BENCH_FAMILY("Shared", Weakly(foe), Shared(foe, &Foe::OnDamage));
-  TAGBUS_BENCH_FAMILY("small WeakLambda", Small(foe), WeakLambda(foe.get(), Small(foe)));
-  TAGBUS_BENCH_FAMILY("large WeakLambda", Large(foe), WeakLambda(foe.get(), Large(foe)));
-  TAGBUS_BENCH_FAMILY("Function", std::bind_front(&Foe::OnDamage, foe.get()), Function(foe.get(), "OnDamage"));
+  TAGBUS_BENCH_FAMILY("small WeakLambda", Small(foe),
+                      WeakLambda(foe.get(), Small(foe)));
+  TAGBUS_BENCH_FAMILY("large WeakLambda", Large(foe),
+                      WeakLambda(foe.get(), Large(foe)));
+  TAGBUS_BENCH_FAMILY("Function", std::bind_front(&Foe::OnDamage, foe.get()),
+                      Function(foe.get(), "OnDamage"));
   AddComparisons(4, "Binding families", rows);
 }
 
@@ -105,14 +120,25 @@ void TimeMulticast(std::vector<Comparison>& rows, std::size_t listeners) {
   const std::string work = "Multicast to " + std::to_string(listeners);
   Time(work, "MulticastDelegate",
        Emitting<MulticastDelegate<Signature>>(
-           listeners, [](auto& on, const Held& foe) { on.template AddObject<&Foe::OnDamage>(foe.get()); }, kBroadcast));
+           listeners,
+           [](auto& on, const Held& foe) {
+             on.template AddObject<&Foe::OnDamage>(foe.get());
+           },
+           kBroadcast));
   Time(work, "entt::sigh",
        Emitting<entt::sigh<Signature>>(
-           listeners, [](auto& on, const Held& foe) { entt::sink(on).template connect<&Foe::OnDamage>(*foe); },
+           listeners,
+           [](auto& on, const Held& foe) {
+             entt::sink(on).template connect<&Foe::OnDamage>(*foe);
+           },
            [](auto& signal) { signal.publish(kHit); }));
-  const auto connect = [](auto& on, const Held& foe) { on.connect(Small(foe)); };
-  Time(work, "libsigc++ 3", Emitting<sigc::signal<Signature>>(listeners, connect, kCall));
-  Time(work, "Boost.Signals2", Emitting<boost::signals2::signal<Signature>>(listeners, connect, kCall));
+  const auto connect = [](auto& on, const Held& foe) {
+    on.connect(Small(foe));
+  };
+  Time(work, "libsigc++ 3",
+       Emitting<sigc::signal<Signature>>(listeners, connect, kCall));
+  Time(work, "Boost.Signals2",
+       Emitting<boost::signals2::signal<Signature>>(listeners, connect, kCall));
   rows.push_back({work, "MulticastDelegate", "entt::sigh", 1});
   rows.push_back({work, "MulticastDelegate", "libsigc++ 3", 2});
   rows.push_back({work, "MulticastDelegate", "Boost.Signals2", 10});
@@ -120,27 +146,46 @@ void TimeMulticast(std::vector<Comparison>& rows, std::size_t listeners) {
 
 const Suite kSuite([] {
   std::vector<Comparison> rows;
-  for (const std::size_t listeners : {1U, 8U, 64U}) TimeMulticast(rows, listeners);
+  for (const std::size_t listeners : {1U, 8U, 64U})
+    TimeMulticast(rows, listeners);
 
-  const auto add = [](auto& on, const Held& foe) { on.AddObject(foe.get(), &Foe::OnDamage); };
+  const auto add = [](auto& on, const Held& foe) {
+    on.AddObject(foe.get(), &Foe::OnDamage);
+  };
   const std::string eight = "8 listeners, Object";
   const auto add_kind = [&](const char* kind, Body body, double target) {
     Time(eight, kind, std::move(body));
     rows.push_back({eight, kind, "MulticastDelegate", target});
   };
-  add_kind("Event",
-           Emitting<EventOwner>(8, [add](EventOwner& owner, const Held& foe) { add(owner.event, foe); },
-                                [](EventOwner& owner) { EventOwner::Fire(owner); }), 0);
-  add_kind("SparseDelegate", Emitting<SparseDelegate<Signature>>(8, add, kBroadcast), 0);
+  add_kind(
+      "Event",
+      Emitting<EventOwner>(
+          8,
+          [add](EventOwner& owner, const Held& foe) { add(owner.event, foe); },
+          [](EventOwner& owner) { EventOwner::Fire(owner); }),
+      0);
+  add_kind("SparseDelegate",
+           Emitting<SparseDelegate<Signature>>(8, add, kBroadcast), 0);
   add_kind("DynamicMulticastDelegate",
            Emitting<DynamicMulticastDelegate<Signature>>(
-               8, [](auto& on, const Held& foe) { on.AddDynamic(foe.get(), "OnDamage").IgnoreError(); }, kBroadcast), 0.5);
+               8,
+               [](auto& on, const Held& foe) {
+                 on.AddDynamic(foe.get(), "OnDamage").IgnoreError();
+               },
+               kBroadcast),
+           0.5);
   Time("Execute, Object", "DynamicDelegate",
        Emitting<DynamicDelegate<Signature>>(
-           1, [](auto& on, const Held& foe) { on.BindDynamic(foe.get(), "OnDamage").IgnoreError(); }, kExecute));
+           1,
+           [](auto& on, const Held& foe) {
+             on.BindDynamic(foe.get(), "OnDamage").IgnoreError();
+           },
+           kExecute));
   rows.push_back({"Execute, Object", "DynamicDelegate", "Delegate", 0.5});
-  Time("Nothing bound", "SparseDelegate", Emitting<SparseDelegate<Signature>>(0, add, kBroadcast));
-  Time("Nothing bound", "MulticastDelegate", Emitting<MulticastDelegate<Signature>>(0, add, kBroadcast));
+  Time("Nothing bound", "SparseDelegate",
+       Emitting<SparseDelegate<Signature>>(0, add, kBroadcast));
+  Time("Nothing bound", "MulticastDelegate",
+       Emitting<MulticastDelegate<Signature>>(0, add, kBroadcast));
   rows.push_back({"Nothing bound", "SparseDelegate", "MulticastDelegate"});
   AddComparisons(3, "Delegates", rows);
   TimeFamilies();

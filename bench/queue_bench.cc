@@ -44,7 +44,10 @@ struct OurMailbox {
 
 template <class Payload>
 struct EnttMailbox {
-  EnttMailbox() { dispatcher.sink<Payload>(1).template connect<&Counter::Hear<Payload>>(counter); }
+  EnttMailbox() {
+    dispatcher.sink<Payload>(1).template connect<&Counter::Hear<Payload>>(
+        counter);
+  }
   void Queue(const Payload& payload) { dispatcher.enqueue_hint(1, payload); }
   void Flush() { dispatcher.update(); }
 
@@ -87,7 +90,8 @@ void OnOneThread(State& state, const Payload& payload) {
 
 // From the first message posted to the last delivered.
 template <class Mailbox, class Payload>
-void AcrossThreads(State& state, const Payload& payload, std::size_t producers) {
+void AcrossThreads(State& state, const Payload& payload,
+                   std::size_t producers) {
   constexpr std::size_t kMessages = 40'000;
   Mailbox mailbox;
   for (auto _ : state) {
@@ -95,7 +99,8 @@ void AcrossThreads(State& state, const Payload& payload, std::size_t producers) 
     std::vector<std::thread> threads(producers);
     for (std::thread& thread : threads) {
       thread = std::thread([&mailbox, &payload, producers] {
-        for (std::size_t i = 0; i < kMessages / producers; ++i) mailbox.Post(payload);
+        for (std::size_t i = 0; i < kMessages / producers; ++i)
+          mailbox.Post(payload);
       });
     }
     while (mailbox.counter.heard < kMessages) {
@@ -108,15 +113,23 @@ void AcrossThreads(State& state, const Payload& payload, std::size_t producers) 
 }
 
 template <class Payload>
-void TimePayload(std::vector<Comparison>& rows, const std::string& name, const Payload& payload) {
+void TimePayload(std::vector<Comparison>& rows, const std::string& name,
+                 const Payload& payload) {
   const std::string queue = "Queue and flush on one tag, " + name;
-  Time(queue, "QueueMessage", [=](State& s) { OnOneThread<OurMailbox<Payload>>(s, payload); });
-  Time(queue, "EnTT", [=](State& s) { OnOneThread<EnttMailbox<Payload>>(s, payload); });
+  Time(queue, "QueueMessage",
+       [=](State& s) { OnOneThread<OurMailbox<Payload>>(s, payload); });
+  Time(queue, "EnTT",
+       [=](State& s) { OnOneThread<EnttMailbox<Payload>>(s, payload); });
   rows.push_back({queue, "QueueMessage", "EnTT"});
   for (const std::size_t producers : {1U, 4U}) {
-    const std::string work = (producers == 1 ? "1 producer, " : "4 producers, ") + name;
-    Time(work, "Sender", [=](State& s) { AcrossThreads<OurMailbox<Payload>>(s, payload, producers); });
-    Time(work, "mutex and deque", [=](State& s) { AcrossThreads<LockedDeque<Payload>>(s, payload, producers); });
+    const std::string work =
+        (producers == 1 ? "1 producer, " : "4 producers, ") + name;
+    Time(work, "Sender", [=](State& s) {
+      AcrossThreads<OurMailbox<Payload>>(s, payload, producers);
+    });
+    Time(work, "mutex and deque", [=](State& s) {
+      AcrossThreads<LockedDeque<Payload>>(s, payload, producers);
+    });
     rows.push_back({work, "Sender", "mutex and deque", 2});
   }
 }
@@ -126,10 +139,12 @@ void AmongTargets(State& state, std::size_t targets) {
   const Tag tag = Leaves()[0]->tag;
   std::vector<Enemy<0>> enemies(targets);
   for (std::size_t id = 0; id < targets; ++id) {
-    bus.RegisterListener<&Enemy<0>::OnDamage>(tag, &enemies[id], {.target = id});
+    bus.RegisterListener<&Enemy<0>::OnDamage>(tag, &enemies[id],
+                                              {.target = id});
   }
   std::size_t next = 0;
-  Repeat(state, [&] { bus.BroadcastMessage(tag, kHit, {.target = ++next % 8 * 11}); });
+  Repeat(state,
+         [&] { bus.BroadcastMessage(tag, kHit, {.target = ++next % 8 * 11}); });
 }
 
 const Suite kSuite([] {
@@ -137,9 +152,12 @@ const Suite kSuite([] {
   TimePayload(rows, "16 bytes", kHit);
   TimePayload(rows, "1 KiB", Bulk{});
   TimePayload(rows, "a 40-byte string", std::string(40, 's'));
-  Time("Among 100 targets", "targeted broadcast", [](State& s) { AmongTargets(s, 100); });
-  Time("Among 100,000 targets", "targeted broadcast", [](State& s) { AmongTargets(s, 100'000); });
-  rows.push_back({"Among 100,000 targets", "targeted broadcast", "targeted broadcast", 0.5, "Among 100 targets"});
+  Time("Among 100 targets", "targeted broadcast",
+       [](State& s) { AmongTargets(s, 100); });
+  Time("Among 100,000 targets", "targeted broadcast",
+       [](State& s) { AmongTargets(s, 100'000); });
+  rows.push_back({"Among 100,000 targets", "targeted broadcast",
+                  "targeted broadcast", 0.5, "Among 100 targets"});
   AddComparisons(2, "Queue, threads and targets", rows);
 });
 

@@ -113,12 +113,16 @@ void TimeInNewProcess(const std::string& work, const std::string& contender,
   const auto timed = [once = std::move(once)] {
     const auto start = std::chrono::steady_clock::now();
     once();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() -
+                                         start)
+        .count();
   };
   const auto body = [timed](benchmark::State& state) {
     for (auto _ : state) state.SetIterationTime(MeasureInNewProcess(timed));
   };
-  benchmark::RegisterBenchmark(NameOf(work, contender).c_str(), body)->UseManualTime()->Iterations(1);
+  benchmark::RegisterBenchmark(NameOf(work, contender).c_str(), body)
+      ->UseManualTime()
+      ->Iterations(1);
 }
 
 bool IsFullRun() { return ThePlan().full_run; }

@@ -52,7 +52,8 @@ struct Question {
   TagQuery query = TagQuery::All({a, TagQuery::None({b, c})});
 };
 
-// Half of the tags that are asked about are held, or are parents of one that is.
+// Half of the tags that are asked about are held, or are parents of one that
+// is.
 template <class Container, class Ask>
 Body Asking(std::size_t held, Ask ask) {
   return [=](State& state) {
@@ -65,13 +66,16 @@ Body Asking(std::size_t held, Ask ask) {
       return random() % 2 == 0 ? tag : tag.Parent();
     };
     std::vector<Question> questions;
-    for (int i = 0; i < 256; ++i) questions.push_back({any_tag(), any_tag(), any_tag()});
+    for (int i = 0; i < 256; ++i)
+      questions.push_back({any_tag(), any_tag(), any_tag()});
     std::vector<const Question*> order(50'000);
-    for (const Question*& question : order) question = &questions[random() % questions.size()];
+    for (const Question*& question : order)
+      question = &questions[random() % questions.size()];
     const Container container(tags);
     std::size_t yes = 0;
     for (auto _ : state) {
-      for (const Question* question : order) yes += static_cast<std::size_t>(ask(container, *question));
+      for (const Question* question : order)
+        yes += static_cast<std::size_t>(ask(container, *question));
     }
     benchmark::DoNotOptimize(&yes);
     PerIteration(state, static_cast<double>(order.size()));
@@ -79,12 +83,14 @@ Body Asking(std::size_t held, Ask ask) {
 }
 
 template <class Ask, class AskBaseline>
-void TimeTest(std::vector<Comparison>& rows, const std::string& name, Ask ask, AskBaseline baseline) {
+void TimeTest(std::vector<Comparison>& rows, const std::string& name, Ask ask,
+              AskBaseline baseline) {
   for (const std::size_t held : {4U, 32U}) {
     const std::string work = name + ", " + std::to_string(held) + " held";
     Time(work, "TagContainer", Asking<TagContainer>(held, ask));
     Time(work, "two vectors", Asking<TwoVectors>(held, baseline));
-    rows.push_back({work, "TagContainer", "two vectors", held == 4 ? 1.0 : 3.0});
+    rows.push_back(
+        {work, "TagContainer", "two vectors", held == 4 ? 1.0 : 3.0});
   }
 }
 
@@ -103,7 +109,8 @@ void TimeLoading(const std::string& work, std::size_t tags) {
   };
   const std::shared_ptr<const std::filesystem::path> file(
       new std::filesystem::path(std::filesystem::temp_directory_path() /
-                                ("tagbus-" + std::to_string(getpid()) + "-" + std::to_string(tags) + ".ini")),
+                                ("tagbus-" + std::to_string(getpid()) + "-" +
+                                 std::to_string(tags) + ".ini")),
       remove);
   std::ofstream(*file) << GenerateTagFile(tags);
   TimeInNewProcess(work, "LoadTags", [file] {
@@ -119,19 +126,27 @@ void TimeLoading(const std::string& work, std::size_t tags) {
 
 const Suite kSuite([] {
   std::vector<Comparison> rows;
-  const auto has_tag = [](const auto& tags, const Question& q) { return tags.HasTag(q.a); };
-  const auto has_any = [](const auto& tags, const Question& q) { return tags.HasAny(q.all); };
+  const auto has_tag = [](const auto& tags, const Question& q) {
+    return tags.HasTag(q.a);
+  };
+  const auto has_any = [](const auto& tags, const Question& q) {
+    return tags.HasAny(q.all);
+  };
   TimeTest(rows, "HasTag", has_tag, has_tag);
   TimeTest(rows, "HasAny of 3", has_any, has_any);
   TimeTest(
-      rows, "A & !(B \\| C)", [](const TagContainer& tags, const Question& q) { return q.query.Matches(tags); },
+      rows, "A & !(B \\| C)",
+      [](const TagContainer& tags, const Question& q) {
+        return q.query.Matches(tags);
+      },
       [](const TwoVectors& tags, const Question& q) {
         return tags.HasTag(q.a) && !(tags.HasTag(q.b) || tags.HasTag(q.c));
       });
 
   Time("At depth 2", "Tag::Matches", [](State& s) { Matching(s, 2); });
   Time("At depth 64", "Tag::Matches", [](State& s) { Matching(s, 64); });
-  rows.push_back({"At depth 64", "Tag::Matches", "Tag::Matches", 0, "At depth 2"});
+  rows.push_back(
+      {"At depth 64", "Tag::Matches", "Tag::Matches", 0, "At depth 2"});
 
   TimeLoading("Load 24,000 tags", 24'000);
   TimeLoading("Load 240,000 tags", 240'000);

@@ -8,8 +8,9 @@
 
 namespace tagbus::bench {
 
-// An ini file shaped like the largest public list: about 1.5 MB for 24,000 tags,
-// up to 10 levels, and one parent with a sixteenth of them as its children.
+// An ini file shaped like the largest public list: about 1.5 MB for 24,000
+// tags, up to 10 levels, and one parent with a sixteenth of them as its
+// children.
 inline std::string GenerateTagFile(std::size_t count) {
   struct Name {
     std::string text;
@@ -21,12 +22,14 @@ inline std::string GenerateTagFile(std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     Name name{"", 1};
     if (i >= 8) {
-      const std::size_t drawn = i % 16 == 0 ? 0 : random() % (1 + (random() % i));
+      const std::size_t drawn =
+          i % 16 == 0 ? 0 : random() % (1 + (random() % i));
       const Name& parent = names[names[drawn].depth < 10 ? drawn : 1];
       name = {parent.text + ".", parent.depth + 1};
     }
     for (std::size_t digits = i + 1; digits > 0; digits /= 26) {
-      name.text += static_cast<char>((digits == i + 1 ? 'A' : 'a') + (digits % 26));
+      name.text +=
+          static_cast<char>((digits == i + 1 ? 'A' : 'a') + (digits % 26));
     }
     file += "GameplayTagList=(Tag=\"" + name.text + "\",DevComment=\"\")\n";
     names.push_back(name);

@@ -29,7 +29,8 @@ struct Enemy : Object {
   std::int64_t taken[std::size_t{kClass} + 1] = {};
 };
 
-TAGBUS_REFLECT(Damage, "bench.Damage", &Damage::amount, &Damage::source, &Damage::x, &Damage::y);
+TAGBUS_REFLECT(Damage, "bench.Damage", &Damage::amount, &Damage::source,
+               &Damage::x, &Damage::y);
 TAGBUS_REFLECT(Enemy<0>, "bench.Enemy", &Enemy<0>::OnDamage);
 
 inline constexpr Damage kHit{3, 1, 0, 0};

@@ -6,7 +6,9 @@
 #include <memory>
 
 struct Armour : tagbus::Object {
-  int Absorb(int damage, int minimum) const { return damage > thickness ? damage - thickness : minimum; }
+  int Absorb(int damage, int minimum) const {
+    return damage > thickness ? damage - thickness : minimum;
+  }
   int thickness = 3;
 };
 

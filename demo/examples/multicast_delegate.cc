@@ -4,7 +4,9 @@
 
 #include <iostream>
 
-void Announce(int score, const char* who) { std::cout << who << " sees " << score << '\n'; }
+void Announce(int score, const char* who) {
+  std::cout << who << " sees " << score << '\n';
+}
 
 int main() {
   tagbus::MulticastDelegate<void(int)> on_score;

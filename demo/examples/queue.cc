@@ -8,7 +8,8 @@ TAGBUS_DEFINE_TAG(kSpawn, "Spawn");
 
 int main() {
   tagbus::MessageBus bus;
-  bus.RegisterListener(kSpawn, [](int wave) { std::cout << "wave " << wave << '\n'; });
+  bus.RegisterListener(kSpawn,
+                       [](int wave) { std::cout << "wave " << wave << '\n'; });
   for (const int wave : {1, 2, 3}) bus.QueueMessage(kSpawn, wave);
   bus.Flush({.messages = 2});
   std::cout << bus.PendingCount() << " left for the next frame\n";

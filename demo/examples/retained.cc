@@ -10,7 +10,9 @@ int main() {
   tagbus::MessageBus bus;
   bus.BroadcastRetained(kAmmo, 30);
   bus.BroadcastRetained(kAmmo, 29);
-  bus.RegisterListener(kAmmo, [](int ammo) { std::cout << "ammo " << ammo << '\n'; }, {.replay = true});
+  bus.RegisterListener(kAmmo,
+                       [](int ammo) { std::cout << "ammo " << ammo << '\n'; },
+                       {.replay = true});
   bus.BroadcastRetained(kAmmo, 28);
   std::cout << "kept " << *bus.Retained<int>(kAmmo) << '\n';
 }

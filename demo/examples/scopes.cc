@@ -15,5 +15,6 @@ int main() {
 
   level = tagbus::Scope(bus);
   std::cout << bus.Flush() << " delivered\n";
-  std::cout << (loader.QueueMessage(kTrap) ? "queued\n" : "the loader is refused\n");
+  std::cout << (loader.QueueMessage(kTrap) ? "queued\n"
+                                           : "the loader is refused\n");
 }

@@ -9,7 +9,8 @@ TAGBUS_DEFINE_TAG(kProgress, "Loading.Progress");
 
 int main() {
   tagbus::MessageBus bus;
-  bus.RegisterListener(kProgress, [](int percent) { std::cout << percent << "%\n"; });
+  bus.RegisterListener(kProgress,
+                       [](int percent) { std::cout << percent << "%\n"; });
   std::thread worker([sender = bus.MakeSender()] {
     for (const int percent : {50, 100}) sender.QueueMessage(kProgress, percent);
     sender.StopWaiting();

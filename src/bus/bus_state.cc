@@ -107,6 +107,11 @@ std::size_t BusState::Flush(FlushBudget budget) {
   if (queue_.IsFlushing()) return 0;
   const KeepAlive keep(*this);
   MessageQueue::Batch batch(queue_);
+  {
+    Garbage garbage;
+    router_.Targets().OnFlush(garbage);
+    retained_.OnFlush(garbage);
+  }
   Releaser releaser(queue_.Pool());
   const bool timed = budget.time != FlushBudget().time;
   const Clock::time_point start = timed ? Clock::now() : Clock::time_point();

@@ -10,7 +10,6 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "src/bus/bus_state.h"
-#include "tagbus/bus/internal/bus_adapter.h"
 #include "tagbus/core/diagnostics.h"
 
 namespace tagbus::internal {
@@ -216,19 +215,11 @@ void BusState::OnTypeMismatch(const Entry& entry, const Frame& frame,
                                 : reinterpret_cast<std::uintptr_t>(sent.Info());
   if (std::ranges::find(reported.types, key) != reported.types.end()) return;
   reported.types.push_back(key);
-  ReportSkipped(own_tag, record.Where(), taken.Name(),
-                {sent, nullptr, message.tag, {}, message.where}, near_miss);
-}
-
-void ReportSkipped(Tag tag, SourceLocation registered_at,
-                   std::string_view taken, const MessageView& message,
-                   std::string_view hint) {
-  Report("the listener on \"", tag.Name(), "\" registered at ", registered_at,
-         " takes ", taken, ", so it skipped ",
-         message.HasPayload() ? message.Type().Name()
-                              : "a message without a payload",
-         " sent on \"", message.Channel().Name(), "\" from ",
-         message.SentFrom(), hint.empty() ? "" : "; ", hint);
+  Report("the listener on \"", own_tag.Name(), "\" registered at ",
+         record.Where(), " takes ", taken.Name(), ", so it skipped ",
+         sent.IsVoid() ? "a message without a payload" : sent.Name(),
+         " sent on \"", message.tag.Name(), "\" from ", message.where,
+         near_miss.empty() ? "" : "; ", near_miss);
 }
 
 }  // namespace tagbus::internal

@@ -35,14 +35,17 @@ std::size_t Discard(BusState& bus, Select select) {
 
 // Calls `visit(entry)` in delivery order until it returns false.
 template <class Visit>
-bool ForEachReached(BusState& bus, Tag tag, const Target& target, Visit visit) {
+bool ForEachReached(BusState& bus, Tag tag, const Target& target,
+                    bool with_dead, Visit visit) {
   TAGBUS_INTERNAL_CHECK_THREAD(bus);
   if (!tag.IsValid() || bus.IsClosed()) return true;
   const internal::Router::Route route(bus.GetRouter(), tag, target);
   bus.PublishRows();
-  return route.ForEach([&](const Entry& entry, const internal::Span& /*span*/) {
-    return visit(entry);
-  });
+  return route.ForEach(
+      [&](const Entry& entry, const internal::Span& /*span*/) {
+        return visit(entry);
+      },
+      with_dead);
 }
 
 }  // namespace
@@ -77,10 +80,11 @@ std::size_t MessageBus::UnregisterOwner(const internal::OwnerKey& owner) {
 
 bool MessageBus::WouldReach(Tag tag, std::optional<TypeId> type,
                             const Target& target) const {
-  return !ForEachReached(State(), tag, target, [&](const Entry& entry) {
-    return !core_->Has(core_->IdOf(entry)) ||
-           (type.has_value() && !entry.Takes(*type));
-  });
+  return !ForEachReached(State(), tag, target, /*with_dead=*/false,
+                         [&](const Entry& entry) {
+                           return !core_->Has(core_->IdOf(entry)) ||
+                                  (type.has_value() && !entry.Takes(*type));
+                         });
 }
 
 Target MessageBus::CurrentTarget() const { return State().CurrentTarget(); }
@@ -214,10 +218,11 @@ std::vector<ListenerInfo> MessageBus::Listeners() const {
 std::vector<ListenerInfo> MessageBus::Listeners(Tag tag,
                                                 const Target& target) const {
   std::vector<ListenerInfo> listeners;
-  ForEachReached(State(), tag, target, [&](const Entry& entry) {
-    listeners.push_back(State().Describe(entry));
-    return true;
-  });
+  ForEachReached(State(), tag, target, /*with_dead=*/true,
+                 [&](const Entry& entry) {
+                   listeners.push_back(State().Describe(entry));
+                   return true;
+                 });
   return listeners;
 }
 

@@ -19,7 +19,8 @@ RetainedMessage::RetainedMessage(const Parcel& parcel, const Labels& labels)
 void RetainedStore::Put(RetainedBox* message, Garbage& garbage) {
   const MessageView& view = message->value.view_;
   if (view.GetTarget().IsDead()) return;
-  if (additions_before_sweep_-- == 0) RemoveExpired(garbage);
+  if (sweep_timer_.IsDueBeforeAddition()) RemoveExpired(garbage);
+  sweep_timer_.Added();
   ++message->references;
   message->value.age_rank_ = next_age_rank_++;
   by_key_.Add(message, message->value.labels_);
@@ -77,14 +78,13 @@ void RetainedStore::RemoveWithKey(const Target& key, Garbage& garbage) {
 }
 
 void RetainedStore::RemoveExpired(Garbage& garbage) {
-  constexpr std::size_t kLeastBetweenSweeps = 256;
   Vector<RetainedBox*> messages = All();
   const std::size_t kept = std::erase_if(messages, [](RetainedBox* message) {
     return !message->value.view_.GetTarget().IsDead();
   });
   for (RetainedBox* message : OldestFirst(std::move(messages)))
     Remove(message, garbage);
-  additions_before_sweep_ = (kept / 2) + kLeastBetweenSweeps;
+  sweep_timer_.Swept(kept);
 }
 
 std::size_t RetainedStore::Clear(Garbage& garbage) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "src/bus/key_index.h"
+#include "src/bus/sweep_timer.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/bus/internal/payload.h"
 #include "tagbus/bus/message_view.h"
@@ -48,6 +49,9 @@ class RetainedStore {
   void Remove(RetainedBox* message, Garbage& garbage);
   void RemoveWithKey(const Target& key, Garbage& garbage);
   void RemoveExpired(Garbage& garbage);
+  void OnFlush(Garbage& garbage) {
+    if (sweep_timer_.IsDueAtFlush()) RemoveExpired(garbage);
+  }
   std::size_t Clear(Garbage& garbage);
 
  private:
@@ -59,7 +63,7 @@ class RetainedStore {
   HashMap<Tag, ByTarget> by_tag_;
   KeyIndex<RetainedBox> by_key_;
   std::uint64_t next_age_rank_ = 0;
-  std::size_t additions_before_sweep_ = 0;
+  SweepTimer sweep_timer_;
 };
 
 }  // namespace tagbus::internal

@@ -229,6 +229,7 @@ void Router::Flatten(ChannelList& head, std::span<ChannelList*> lists,
     head.flat = Block::Make(listeners + (listeners / 4) + 1);
   }
   head.flat->size = static_cast<std::uint32_t>(listeners);
+  head.flat->known_gone = 0;
   Entry* out = head.flat->begin();
   const auto append = [&out](const Entry* begin, const Entry* end) {
     for (const Entry& entry : std::span(begin, end)) {

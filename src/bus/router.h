@@ -9,6 +9,7 @@
 #ifndef TAGBUS_SRC_BUS_ROUTER_H_
 #define TAGBUS_SRC_BUS_ROUTER_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -50,11 +51,16 @@ class Router {
     }
 
     // Calls `visit(entry, span)` for each listener until it returns false.
+    // Unless `with_dead`, it may pass over those whose owners have died.
     template <class Visit>
-    bool ForEach(Visit visit) const {
+    bool ForEach(Visit visit, bool with_dead = true) const {
       for (std::size_t i = 0; i < size_; ++i) {
         const Span span = (*this)[i];
-        for (const Entry& entry : std::span(span.begin, span.end)) {
+        const Entry* first =
+            with_dead ? span.begin
+                      : std::clamp(ListenerStore::FirstLive(*span.block),
+                                   span.begin, span.end);
+        for (const Entry& entry : std::span(first, span.end)) {
           if (!ListenerStore::IsRemoved(entry) && !visit(entry, span))
             return false;
         }

@@ -1,6 +1,7 @@
 #include "tagbus/bus/internal/stream_link.h"
 
 #include <cstddef>
+#include <exception>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -10,6 +11,8 @@ namespace tagbus::internal {
 namespace {
 
 void GiveUp(const Waiter& waiter) {
+  // Or a Task that the frame's own locals keep alive would destroy it again.
+  if (waiter.waiting_flag != nullptr) *waiter.waiting_flag = false;
   if (waiter.self_owning) waiter.coroutine.destroy();
 }
 
@@ -41,8 +44,21 @@ void StreamLink::Wake() {
 
 void StreamLink::Close() {
   open_ = false;
+#if defined(__cpp_exceptions)
+  // This runs in a destructor, and there may be no sender to throw to.
+  try {
+    Wake();
+  } catch (const std::exception& exception) {
+    Report("a coroutine threw after its Stream had ended: ", exception.what());
+  } catch (...) {
+    Report("a coroutine threw after its Stream had ended");
+  }
+#else
   Wake();
+#endif
 }
+
+void StreamLink::Abandon() { GiveUp(std::exchange(waiter_, {})); }
 
 bool StreamLink::HasRoom(std::size_t buffered, std::size_t limit, Tag tag) {
   if (buffered <= limit / 2) reported_full_ = false;

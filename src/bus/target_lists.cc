@@ -23,7 +23,8 @@ auto LowerBound(const Vector<ChannelList*>& lists, Tag tag, bool partial) {
 
 ChannelList& TargetLists::ListFor(Tag tag, bool partial, const Target& target,
                                   Garbage& garbage) {
-  if (additions_before_sweep_-- == 0) RemoveExpired(garbage);
+  if (sweep_timer_.IsDueBeforeAddition()) RemoveExpired(garbage);
+  sweep_timer_.Added();
   OfTarget& mine = targets_[target];
   const auto place = LowerBound(mine.lists, tag, partial);
   if (place != mine.lists.end() && (*place)->tag == tag &&
@@ -65,7 +66,6 @@ void TargetLists::Forget(const Target& target, Garbage& garbage) {
 }
 
 void TargetLists::RemoveExpired(Garbage& garbage) {
-  constexpr std::size_t kLeastBetweenSweeps = 256;
   std::size_t kept = 0;
   for (auto next = targets_.begin(); next != targets_.end();) {
     const auto current = next++;
@@ -81,7 +81,7 @@ void TargetLists::RemoveExpired(Garbage& garbage) {
     if (current->second.lists.empty()) targets_.erase(current);
   }
   ShrinkIfSparse(targets_);
-  additions_before_sweep_ = (kept / 2) + kLeastBetweenSweeps;
+  sweep_timer_.Swept(kept);
 }
 
 void TargetLists::Clear(Garbage& garbage) {
@@ -89,7 +89,7 @@ void TargetLists::Clear(Garbage& garbage) {
     for (ChannelList* list : mine.lists) Destroy(list, garbage);
   }
   targets_.clear();
-  additions_before_sweep_ = 0;
+  sweep_timer_.Swept(0);
 }
 
 }  // namespace tagbus::internal

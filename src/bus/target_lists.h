@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "src/bus/channel.h"
+#include "src/bus/sweep_timer.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/bus/target.h"
 #include "tagbus/core/internal/box.h"
@@ -29,6 +30,9 @@ class TargetLists {
 
   void Forget(const Target& target, Garbage& garbage);
   void RemoveExpired(Garbage& garbage);
+  void OnFlush(Garbage& garbage) {
+    if (sweep_timer_.IsDueAtFlush()) RemoveExpired(garbage);
+  }
   void Clear(Garbage& garbage);
 
  private:
@@ -41,7 +45,7 @@ class TargetLists {
 
   ListenerStore& store_;
   HashMap<Target, OfTarget> targets_;
-  std::size_t additions_before_sweep_ = 0;
+  SweepTimer sweep_timer_;
 };
 
 }  // namespace tagbus::internal

@@ -8,10 +8,12 @@
 #include <string>
 
 bool tagbus::internal::IsSecondCopy() {
-  const std::string name = "Local\\tagbus-" + std::to_string(GetCurrentProcessId());
+  const std::string name =
+      "Local\\tagbus-" + std::to_string(GetCurrentProcessId());
   HANDLE made = CreateMutexA(nullptr, FALSE, name.c_str());
   const bool existed = GetLastError() == ERROR_ALREADY_EXISTS;
-  static const std::unique_ptr<void, decltype(&CloseHandle)> until_unloaded(made, &CloseHandle);
+  static const std::unique_ptr<void, decltype(&CloseHandle)> until_unloaded(
+      made, &CloseHandle);
   return existed;
 }
 
@@ -33,12 +35,16 @@ asm(R"(
 )");
 
 bool tagbus::internal::IsSecondCopy() {
-  const auto count = [](dl_phdr_info* module, std::size_t /*size*/, void* copies) {
-    for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+  const auto count = [](dl_phdr_info* module, std::size_t /*size*/,
+                        void* copies) {
+    for (const auto& segment :
+         std::span(module->dlpi_phdr, module->dlpi_phnum)) {
       if (segment.p_type != PT_NOTE) continue;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives a number.
-      const auto* notes = reinterpret_cast<const char*>(module->dlpi_addr + segment.p_vaddr);
-      if (std::string_view(notes, segment.p_memsz).find("tagbus-copy") != std::string_view::npos) {
+      const auto* notes =
+          reinterpret_cast<const char*>(module->dlpi_addr + segment.p_vaddr);
+      if (std::string_view(notes, segment.p_memsz).find("tagbus-copy") !=
+          std::string_view::npos) {
         ++*static_cast<int*>(copies);
       }
     }

@@ -52,7 +52,8 @@ std::shared_ptr<spdlog::logger> RegisteredLogger() {
   if (internal::IsSecondCopy()) {
     internal::Report(
         "this process has loaded two copies of tagbus, whose tags and handles "
-        "mean nothing to each other: build tagbus as a shared library, and link "
+        "mean nothing to each other: build tagbus as a shared library, and "
+        "link "
         "every module to that");
   }
   return true;

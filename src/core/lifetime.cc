@@ -15,6 +15,8 @@ namespace {
 
 using internal::LifeCell;
 
+constinit std::atomic<std::uint64_t> deaths = 0;
+
 class CellPool {
  public:
   LifeCell* Acquire() {
@@ -33,6 +35,8 @@ class CellPool {
 
   void Release(LifeCell* cell) {
     const std::lock_guard lock(mutex_);
+    deaths.store(deaths.load(std::memory_order_relaxed) + 1,
+                 std::memory_order_relaxed);
     if (stack_->free_count == kPageSize) stack_ = stack_->above;
     stack_->free[stack_->free_count++] = cell;
   }
@@ -58,6 +62,10 @@ class CellPool {
 };
 
 }  // namespace
+
+std::uint64_t internal::DeathCount() {
+  return deaths.load(std::memory_order_relaxed);
+}
 
 Lifetime::Lifetime()
     : cell_(internal::Immortal<CellPool>().Acquire()),

@@ -43,7 +43,7 @@ void ListenerStore::Retire(Block* block) {
     entry.ops = &kForwardOps;
     entry.binding.Write(std::bit_cast<StoredSerial>(RecordOf(entry).serial));
   }
-  block->retired = true;
+  block->retired = 1;
   if (running_ == block->begin()) {
     ++block->pins;
     orphan_ = block;
@@ -117,6 +117,7 @@ void ListenerStore::Rebuild(ListenerList& list, std::size_t capacity) {
   std::for_each(newcomer, newcomers.end(), place);
 
   block->size = size;
+  block->known_gone = 0;
   if (size > 0) {
     list.highest_priority = RecordOf(block->begin()[0]).priority;
     list.lowest_priority = RecordOf(block->begin()[size - 1]).priority;

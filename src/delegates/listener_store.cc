@@ -66,7 +66,12 @@ void ListenerStore::Finish() {
   if (orphan_ != nullptr) std::exchange(orphan_, nullptr)->Unpin();
   overflowed_ = false;
   unfinished_ = closed_;
-  if (closed_ && keeps_ == 0) DeleteSelf();
+  if (closed_) {
+    if (keeps_ == 0) DeleteSelf();
+  } else if (count_ == 0) {
+    Garbage garbage;
+    OnEmpty(garbage);
+  }
 }
 
 bool ListenerStore::RefuseNesting() {
@@ -138,8 +143,7 @@ ListenerId ListenerStore::Add(ListenerList& list, const Entry& entry,
 
   if (owner_index_ != nullptr) {
     owner_index_->Add(added.ops->binding.owner(added.binding), id);
-    if (owner_index_->Additions() > 2 * (count_ + kFewListeners))
-      Drop(owner_index_);
+    if (owner_index_->Additions() > 2 * records_.size()) Drop(owner_index_);
   }
   return id;
 }
@@ -191,7 +195,11 @@ void ListenerStore::MarkRemoved(ListenerList& list, std::uint32_t slot,
   record.position = std::exchange(first_free_slot_, slot);
   --list.live;
   if (--count_ > 0) return;
-  OnEmpty(garbage);
+  if (IsDelivering()) {
+    unfinished_ = true;
+  } else {
+    OnEmpty(garbage);
+  }
   if (records_.size() > kFewListeners) {
     Vector<Record>().swap(records_);
     first_free_slot_ = kNoSlot;

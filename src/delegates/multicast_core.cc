@@ -1,6 +1,5 @@
 #include "tagbus/delegates/internal/multicast_core.h"
 
-#include <algorithm>
 #include <span>
 #include <string>
 
@@ -65,7 +64,7 @@ void MulticastStore::AppendCopiesOf(const MulticastStore& other) {
 }
 
 bool MulticastStore::IsBound() const {
-  return std::ranges::any_of(Entries(), &IsLive);
+  return !IsEmpty() && FirstLive(*list_.block) != list_.block->end();
 }
 
 std::span<const Entry> MulticastStore::Entries() const {

@@ -14,6 +14,15 @@
 
 namespace tagbus::internal {
 
+namespace {
+
+const char* NameOf(const lua_Debug& code) {
+  return code.source[0] == '@' || code.source[0] == '=' ? code.source + 1
+                                                        : "[string]";
+}
+
+}  // namespace
+
 ScriptCall::ScriptCall(lua_State* lua)
     : lua_(lua),
       host_(*static_cast<std::shared_ptr<LuaHost>*>(
@@ -23,12 +32,32 @@ ScriptCall::ScriptCall(lua_State* lua)
   for (int level = 1; lua_getstack(lua, level, &caller) != 0; ++level) {
     lua_getinfo(lua, "Sl", &caller);
     if (caller.currentline <= 0) continue;
-    const bool named = caller.source[0] == '@' || caller.source[0] == '=';
-    where_ =
-        SourceLocation::Intern(named ? caller.source + 1 : "[string]",
-                               static_cast<std::uint32_t>(caller.currentline));
+    where_ = SourceLocation::Intern(
+        NameOf(caller), static_cast<std::uint32_t>(caller.currentline));
     return;
   }
+}
+
+// A registration belongs to the script whose code was entered, through whatever
+// helpers: running that script again is what would repeat it. A module's main
+// chunk runs only once, so it counts as a script of its own.
+std::shared_ptr<LuaScript> ScriptCall::FindScript() {
+  std::shared_ptr<LuaScript> script = host_->RunningScript();
+  if (script != nullptr && script->IsDropped()) return script;
+  lua_Debug frame{};
+  for (int level = 1; lua_getstack(lua_, level, &frame) != 0; ++level) {
+    lua_getinfo(lua_, "Sn", &frame);
+    const std::string_view kind = frame.what;
+    if (kind == "C" && (frame.name == nullptr ||
+                        !std::string_view(frame.name).ends_with("pcall")))
+      break;
+    if (auto known = host_->FindScript(NameOf(frame))) {
+      script = std::move(known);
+    } else if (kind == "main" && frame.source[0] == '@') {
+      script = host_->Module(NameOf(frame));
+    }
+  }
+  return script != nullptr ? script : host_->Module(where_.File());
 }
 
 bool ScriptCall::Check(std::string problem) {
@@ -42,12 +71,7 @@ bool ScriptCall::CheckBus() {
 }
 
 const TypeDescription* ScriptCall::FindType(std::string_view name) {
-  for (const TypeDescription* plain :
-       {&Describe<bool>(), &Describe<int>(), &Describe<float>(),
-        &Describe<double>(), &Describe<std::string>()}) {
-    if (plain->type.Name() == name) return plain;
-  }
-  const TypeDescription* type = FindPublishedType(name);
+  const TypeDescription* type = FindScriptType(name);
   if (type == nullptr) {
     Check(Concat("unknown type ", Quoted(name),
                  ": the game offers one with tagbus::PublishType"));
@@ -102,8 +126,8 @@ std::string ScriptCall::ReadOption(std::string_view name, int index,
                : R"(match: expected "exact" or "partial")";
   }
   if (name == "type") {
-    options.type_name = text;
-    return FindType(text) != nullptr ? "" : error_;
+    options.type = FindType(text);
+    return options.type != nullptr ? "" : error_;
   }
   return Concat(
       "unknown option ", Quoted(name),
@@ -166,7 +190,7 @@ std::shared_ptr<LuaCallback> ScriptCall::MakeCallback(int reference) {
     Check("the message bus is gone");
     return nullptr;
   }
-  script_ = host_->CurrentScript(where_.File());
+  script_ = FindScript();
   return std::make_shared<LuaCallback>(host_, script_, reference);
 }
 
@@ -179,8 +203,7 @@ void ScriptCall::Keep(ListenerId id) {
   }
 }
 
-bool ScriptCall::Listen(int reference, int options_index, bool once,
-                        ListenerId& id) {
+bool ScriptCall::Listen(int reference, int options_index, ListenerId& id) {
   auto callback = MakeCallback(reference);
   Tag tag;
   Options options;
@@ -188,17 +211,19 @@ bool ScriptCall::Listen(int reference, int options_index, bool once,
       !ReadOptions(options_index, true, options)) {
     return false;
   }
-  const auto listener = std::make_shared<LuaListener>(
-      LuaListener{std::move(callback), std::string(options.type_name), tag,
-                  where_, std::exchange(options.once, false) || once});
-  listener->handle = host_->Bus()->RegisterListener(
-      tag,
-      [listener](const MessageView& message) {
-        return listener->Hear(message);
-      },
-      options, where_);
-  if (listener->spent) listener->handle.Unregister();
-  id = listener->handle.Id();
+  MessageBus& bus = *host_->Bus();
+  if (options.type != nullptr) {
+    id = bus.RegisterListener(
+                tag, TypedLuaListener(std::move(callback), options.type->type),
+                options, where_)
+             .Id();
+  } else {
+    const auto hear = [callback =
+                           std::move(callback)](const MessageView& message) {
+      return callback->Call(message);
+    };
+    id = bus.RegisterListener(tag, hear, options, where_).Id();
+  }
   Keep(id);
   return true;
 }
@@ -226,7 +251,7 @@ bool ScriptCall::OpenScope(ScopeRef& scope) {
   if (!CheckBus()) return false;
   Scope opened(*host_->Bus());
   scope = opened;
-  script_ = host_->CurrentScript(where_.File());
+  script_ = FindScript();
   if (!script_->IsDropped()) script_->Keep(std::move(opened));
   return true;
 }

@@ -35,7 +35,7 @@ class ScriptCall {
 
   // These take over `reference`, to a function or a coroutine.
   // (tag, ...), with the options at `options_index`
-  bool Listen(int reference, int options_index, bool once, ListenerId& id);
+  bool Listen(int reference, int options_index, ListenerId& id);
   // (name, ...)
   bool Bind(int reference, ListenerId& id);
 
@@ -47,7 +47,7 @@ class ScriptCall {
 
  private:
   struct Options : ListenerOptions {
-    std::string_view type_name;
+    const TypeDescription* type = nullptr;
   };
 
   bool CheckBus();
@@ -58,6 +58,7 @@ class ScriptCall {
   void* UserdataAt(int index, int metatable_index);
   const TypeDescription* FindType(std::string_view name);
   std::shared_ptr<LuaCallback> MakeCallback(int reference);
+  std::shared_ptr<LuaScript> FindScript();
   void Keep(ListenerId id);
 
   lua_State* lua_;

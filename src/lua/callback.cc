@@ -1,6 +1,6 @@
 #include "src/lua/callback.h"
 
-#include <algorithm>
+#include <memory>
 #include <new>
 #include <span>
 #include <string>
@@ -11,33 +11,29 @@
 #include "src/lua/values.h"
 #include "src/support/text.h"
 #include "tagbus/core/diagnostics.h"
+#include "tagbus/reflect/type_catalog.h"
 
 namespace tagbus::internal {
 namespace {
 
-// The first of `type` and its declared bases that `fits`; void if none does.
-template <class Fits>
-TypeId FindAmongBases(TypeId type, Fits fits) {
-  if (type.IsVoid() || fits(type)) return type;
+// As its own type, or else as the first declared base that is reflected.
+// Returns false if none is. May raise.
+bool PushPayload(lua_State* lua, TypeId type, const void* data) {
+  if (type.IsVoid()) return false;
+  if (const TypeDescription* description = Describe(type)) {
+    PushValue(lua, *description, data);
+    return true;
+  }
   for (const BaseInfo* base = type.Info()->bases; base->type != nullptr;
        ++base) {
-    const TypeId found = FindAmongBases(TypeId(base->type), fits);
-    if (!found.IsVoid()) return found;
+    if (PushPayload(lua, TypeId(base->type), base->upcast(data))) return true;
   }
-  return {};
+  return false;
 }
 
 // May raise.
-int PushMessage(lua_State* lua, const MessageView& message, TypeId as) {
-  const TypeDescription* description = nullptr;
-  as = FindAmongBases(as, [&](TypeId type) {
-    return (description = Describe(type)) != nullptr;
-  });
-  if (description != nullptr) {
-    PushValue(lua, *description, message.Type().Cast(message.Data(), as));
-  } else {
-    lua_pushnil(lua);
-  }
+int PushMessage(lua_State* lua, const MessageView& message) {
+  if (!PushPayload(lua, message.Type(), message.Data())) lua_pushnil(lua);
   const std::string_view tag = message.Channel().Name();
   lua_pushlstring(lua, tag.data(), tag.size());
   const Target& target = message.GetTarget();
@@ -54,11 +50,13 @@ int PushMessage(lua_State* lua, const MessageView& message, TypeId as) {
 // Hands the values on top of the stack to a coroutine in tagbus.wait. May
 // raise.
 void Resume(lua_State* lua, lua_State* thread, int count) {
+  const bool yielded = lua_status(thread) == LUA_YIELD;
+  if (!yielded && lua_gettop(thread) != kWaitStackSize) return;
   if (lua_checkstack(thread, count) == 0)
     luaL_error(lua, "the coroutine's stack is full");
   lua_xmove(lua, thread, count);
-  // A replayed message comes before it has yielded, and it finds the values.
-  if (lua_status(thread) != LUA_YIELD) return;
+  // The first replayed message comes before it has yielded, and is left for it.
+  if (!yielded) return;
   int results = 0;
   const int status = lua_resume(thread, lua, count, &results);
   if (status == LUA_OK || status == LUA_YIELD) {
@@ -110,8 +108,8 @@ Flow LuaCallback::Run(PushArguments push) const {
   return flow;
 }
 
-Flow LuaCallback::Call(const MessageView& message, TypeId as) const {
-  return Run([&](lua_State* lua) { return PushMessage(lua, message, as); });
+Flow LuaCallback::Call(const MessageView& message) const {
+  return Run([&](lua_State* lua) { return PushMessage(lua, message); });
 }
 
 void LuaCallback::Call(std::span<const DescribedValue> arguments) const {
@@ -122,26 +120,34 @@ void LuaCallback::Call(std::span<const DescribedValue> arguments) const {
   });
 }
 
-Flow LuaListener::Hear(const MessageView& message) {
-  if (spent) return Flow::kContinue;
-  TypeId as = message.Type();
-  if (!type_name.empty()) {
-    as = FindAmongBases(as, [this](TypeId type) {
-      return type.Info()->declared && type.Name() == type_name;
-    });
-    if (as.IsVoid()) {
-      const std::string_view sent = message.Type().Name();
-      if (message.Channel() == tag &&
-          std::ranges::find(reported_types, sent) == reported_types.end()) {
-        reported_types.emplace_back(sent);
-        ReportSkipped(tag, registered_at, type_name, message);
-      }
-      return Flow::kContinue;
-    }
+TypedLuaListener::TypedLuaListener(std::shared_ptr<LuaCallback> callback,
+                                   TypeId type)
+    : callback_(std::move(callback)),
+      type_(std::make_unique<CopiedType>(
+          CopiedType{std::string(type.Name()), *type.Info()})) {
+  static constexpr BaseInfo kNoBases{};
+  TypeInfo& info = type_->info;
+  info.name = type_->name;
+  info.module = &info;
+  info.bases = &kNoBases;
+  info.format = nullptr;
+  info.describe = nullptr;
+}
+
+Flow TypedLuaListener::operator()(const MessageView& message) const {
+  const TypeDescription* original = FindScriptType(type_->name);
+  const bool known = original != nullptr && original->type == Type();
+  return callback_->Call({known ? original->type : Type(), message.Data(),
+                          message.Channel(), message.GetTarget()});
+}
+
+const TypeDescription* FindScriptType(std::string_view name) {
+  for (const TypeDescription* plain :
+       {&Describe<bool>(), &Describe<int>(), &Describe<float>(),
+        &Describe<double>(), &Describe<std::string>()}) {
+    if (plain->type.Name() == name) return plain;
   }
-  spent = once;
-  if (spent) handle.Unregister();
-  return callback->Call(message, as);
+  return FindPublishedType(name);
 }
 
 }  // namespace tagbus::internal

@@ -6,8 +6,8 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "src/lua/host.h"
 #include "tagbus/bus/message_view.h"
@@ -16,6 +16,9 @@ namespace tagbus::internal {
 
 // The metatable of object targets.
 inline constexpr const char* kLuaTarget = "tagbus.target";
+
+// How many values tagbus.wait keeps on its coroutine's stack.
+inline constexpr int kWaitStackSize = 3;
 
 // `tagbus.STOP`, as a light userdata.
 void* LuaStop();
@@ -32,9 +35,8 @@ class LuaCallback {
   LuaCallback& operator=(const LuaCallback&) = delete;
   ~LuaCallback();
 
-  // Passes the payload, which is `as` or derives from it, the tag and the
-  // target.
-  Flow Call(const MessageView& message, TypeId as) const;
+  // Passes the payload, the tag and the target.
+  Flow Call(const MessageView& message) const;
   void Call(std::span<const DescribedValue> arguments) const;
 
  private:
@@ -46,21 +48,35 @@ class LuaCallback {
   int reference_;
 };
 
-// A script's listener on the bus.
-struct LuaListener {
-  Flow Hear(const MessageView& message);
+// A script's listener for one type. Its copy of the type's id is equal to the
+// original, but does not point into a plug-in.
+class TypedLuaListener {
+ public:
+  TypedLuaListener(std::shared_ptr<LuaCallback> callback, TypeId type);
 
-  std::shared_ptr<LuaCallback> callback;
-  // By name, so that nothing here points into a plug-in. Empty to hear all.
-  std::string type_name;
-  Tag tag;
-  SourceLocation registered_at;
-  // Done here and not by the bus, which would count a message of another type.
-  bool once = false;
-  bool spent = false;
-  ListenerHandle handle = {};
-  std::vector<std::string> reported_types = {};
+  TypeId Type() const { return TypeId(&type_->info); }
+  Flow operator()(const MessageView& message) const;
+
+ private:
+  struct CopiedType {
+    std::string name;
+    TypeInfo info;
+  };
+
+  std::shared_ptr<LuaCallback> callback_;
+  std::unique_ptr<CopiedType> type_;
 };
+
+template <>
+struct AdapterOf<TypedLuaListener> : AdapterFor<Flow(MessageView)> {
+  static constexpr bool kTypeIsFixed = false;
+  static TypeId PayloadType(const TypedLuaListener& listener) {
+    return listener.Type();
+  }
+};
+
+// A type that scripts may name, or null.
+const TypeDescription* FindScriptType(std::string_view name);
 
 }  // namespace tagbus::internal
 

@@ -1,8 +1,10 @@
 #include "src/lua/host.h"
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -48,7 +50,10 @@ LuaHost::LuaHost(lua_State* state, MessageBus& bus)
     : state_(MainThread(state)), bus_(&bus), bus_life_(bus.Weak()) {}
 
 void LuaHost::Detach() {
-  for (const auto& [name, script] : std::exchange(scripts_, {})) script->Drop();
+  for (Scripts* scripts : {&scripts_, &modules_}) {
+    for (const auto& [name, script] : std::exchange(*scripts, {}))
+      script->Drop();
+  }
   binders_.clear();
   state_ = nullptr;
 }
@@ -79,11 +84,25 @@ bool LuaHost::MayNest() {
   return !overflowed_;
 }
 
-std::shared_ptr<LuaScript> LuaHost::CurrentScript(std::string_view chunk_name) {
-  if (running_ != nullptr) return *running_;
-  auto& script = scripts_[std::string(chunk_name)];
-  if (script == nullptr) script = std::make_shared<LuaScript>();
-  return script;
+std::shared_ptr<LuaScript> LuaHost::FindScript(std::string_view name) const {
+  const auto found = scripts_.find(name);
+  return found != scripts_.end() ? found->second : nullptr;
+}
+
+std::shared_ptr<LuaScript> LuaHost::Module(std::string_view name) {
+  auto& module = modules_[std::string(name)];
+  if (module == nullptr) module = std::make_shared<LuaScript>();
+  return module;
+}
+
+const std::string& LuaHost::NameOfFile(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto canonical = std::filesystem::weakly_canonical(
+      std::filesystem::absolute(path, error), error);
+  return file_names_
+      .try_emplace(error ? path : canonical,
+                   path.lexically_normal().generic_string())
+      .first->second;
 }
 
 std::shared_ptr<LuaScript> LuaHost::StartScript(std::string_view name) {
@@ -92,8 +111,10 @@ std::shared_ptr<LuaScript> LuaHost::StartScript(std::string_view name) {
 }
 
 void LuaHost::DropScript(std::string_view name) {
-  const auto found = scripts_.find(name);
-  if (found != scripts_.end()) scripts_.extract(found).mapped()->Drop();
+  for (Scripts* scripts : {&scripts_, &modules_}) {
+    const auto found = scripts->find(name);
+    if (found != scripts->end()) scripts->extract(found).mapped()->Drop();
+  }
 }
 
 }  // namespace tagbus::internal

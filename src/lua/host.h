@@ -7,6 +7,7 @@
 #ifndef TAGBUS_SRC_LUA_HOST_H_
 #define TAGBUS_SRC_LUA_HOST_H_
 
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -82,8 +83,19 @@ class LuaHost : public std::enable_shared_from_this<LuaHost> {
   // which their listeners are skipped until the outermost returns.
   bool MayNest();
 
-  // The script that is running, or else the one that `chunk_name` is from.
-  std::shared_ptr<LuaScript> CurrentScript(std::string_view chunk_name);
+  // Each may be null.
+  std::shared_ptr<LuaScript> RunningScript() const {
+    return running_ != nullptr ? *running_ : nullptr;
+  }
+  std::shared_ptr<LuaScript> FindScript(std::string_view name) const;
+
+  // For code that was not run through the LuaBus.
+  std::shared_ptr<LuaScript> Module(std::string_view name);
+
+  // The name that the file at `path` was first run under, however it is
+  // spelled.
+  const std::string& NameOfFile(const std::filesystem::path& path);
+
   std::shared_ptr<LuaScript> StartScript(std::string_view name);
   void DropScript(std::string_view name);
 
@@ -95,7 +107,11 @@ class LuaHost : public std::enable_shared_from_this<LuaHost> {
   lua_State* state_;
   MessageBus* bus_;
   WeakRef bus_life_;
-  std::map<std::string, std::shared_ptr<LuaScript>, std::less<>> scripts_;
+  using Scripts =
+      std::map<std::string, std::shared_ptr<LuaScript>, std::less<>>;
+  Scripts scripts_;
+  Scripts modules_;
+  std::map<std::filesystem::path, std::string> file_names_;
   const std::shared_ptr<LuaScript>* running_ = nullptr;
   int depth_ = 0;
   bool overflowed_ = false;

@@ -69,9 +69,7 @@ int Listen(lua_State* lua) {
   lua_settop(lua, 3);
   auto& id = PushNew<ListenerId>(lua, kLuaHandle);
   const int function = ReferToFunction(lua, 2);
-  Guarded(lua, [&](ScriptCall& call) {
-    return call.Listen(function, 3, false, id);
-  });
+  Guarded(lua, [&](ScriptCall& call) { return call.Listen(function, 3, id); });
   return 1;
 }
 
@@ -84,22 +82,21 @@ int Bind(lua_State* lua) {
 }
 
 int Wait(lua_State* lua) {
-  constexpr int kHandle = 3;
   if (lua_isyieldable(lua) == 0)
     return luaL_error(lua, "tagbus.wait needs a coroutine");
-  lua_settop(lua, kHandle - 1);
+  lua_settop(lua, kWaitStackSize - 1);
   auto& id = PushNew<ListenerId>(lua, kLuaHandle);
-  lua_toclose(lua, kHandle);  // For when something else resumes or closes it.
+  lua_toclose(
+      lua, kWaitStackSize);  // Unregisters when the wait ends, however it does.
   lua_pushthread(lua);
   const int thread = luaL_ref(lua, LUA_REGISTRYINDEX);
-  Guarded(lua,
-          [&](ScriptCall& call) { return call.Listen(thread, 2, true, id); });
+  Guarded(lua, [&](ScriptCall& call) { return call.Listen(thread, 2, id); });
   const lua_KFunction finish = [](lua_State* resumed, int /*status*/,
                                   lua_KContext /*context*/) {
-    return lua_gettop(resumed) - kHandle;
+    return lua_gettop(resumed) - kWaitStackSize;
   };
-  // It was replayed, or refused and so would never be resumed.
-  if (!IsRegistered(id)) return finish(lua, LUA_OK, 0);
+  const bool replayed = lua_gettop(lua) > kWaitStackSize;
+  if (replayed) return finish(lua, LUA_OK, 0);
   return lua_yieldk(lua, 0, 0, finish);
 }
 

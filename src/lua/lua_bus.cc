@@ -58,7 +58,7 @@ LuaBus::LuaBus(lua_State* state, MessageBus& bus)
 LuaBus::~LuaBus() { host_->Detach(); }
 
 absl::Status LuaBus::RunFile(const std::filesystem::path& path) {
-  const std::string name = path.lexically_normal().generic_string();
+  const std::string name = host_->NameOfFile(path);
   return Run(host_, name, [&name](lua_State* lua) {
     return luaL_loadfilex(lua, name.c_str(), "t");
   });
@@ -74,7 +74,11 @@ absl::Status LuaBus::RunScript(std::string_view name, std::string_view source) {
   });
 }
 
-void LuaBus::Unload(std::string_view name) { host_->DropScript(name); }
+void LuaBus::Unload(std::string_view name) {
+  const std::shared_ptr<LuaHost> host = host_;
+  host->DropScript(name);
+  host->DropScript(host->NameOfFile(name));
+}
 
 void LuaBus::AddBinder(std::string_view name, internal::LuaBinder binder) {
   host_->Binders()[std::string(name)] = std::move(binder);

@@ -6,10 +6,13 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "src/support/text.h"
 #include "tagbus/core/diagnostics.h"
+#include "tagbus/reflect/reflect.h"
+#include "tagbus/tags/tag_container.h"
 #include "tagbus/tags/tag_registry.h"
 
 namespace tagbus::internal {
@@ -37,6 +40,15 @@ void PushInteger(lua_State* lua, const TypeDescription& type,
                lua_tostring(lua, -1));
   }
   lua_pushinteger(lua, integer);
+}
+
+void PushTags(lua_State* lua, const TagContainer& tags) {
+  lua_createtable(lua, static_cast<int>(tags.size()), 0);
+  lua_Integer place = 0;
+  for (const Tag tag : tags) {
+    PushText(lua, tag.Name());
+    lua_rawseti(lua, -2, ++place);
+  }
 }
 
 void Push(lua_State* lua, const TypeDescription& type, const void* value,
@@ -78,6 +90,8 @@ void Push(lua_State* lua, const TypeDescription& type, const void* value,
     case Kind::kStruct:
       return PushTable(lua, type, value, name, depth);
     case Kind::kOpaque:
+      if (type.type == TypeId::Of<TagContainer>())
+        return PushTags(lua, *static_cast<const TagContainer*>(value));
       const auto* tag =
           static_cast<const Tag*>(type.type.Cast(value, TypeId::Of<Tag>()));
       return tag != nullptr && tag->IsValid() ? PushText(lua, tag->Name())
@@ -114,6 +128,13 @@ class Reader {
         return ReadTable(index, type, value, depth);
       case Kind::kOpaque:
         break;
+    }
+    if (type.type == TypeId::Of<TagContainer>()) {
+      std::vector<Tag> tags;
+      std::string problem =
+          ReadTable(index, Describe<std::vector<Tag>>(), &tags, depth);
+      *static_cast<TagContainer*>(value) = TagContainer(tags);
+      return problem;
     }
     if (type.type != TypeId::Of<Tag>()) return CannotSet(type);
     const std::string problem = ReadTag(lua_, index, *static_cast<Tag*>(value));

@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,7 @@ namespace tagbus {
 namespace {
 
 template <class Item, class Key, class Member>
-const Item* FindBy(const std::vector<Item>& items, Key key, Member member) {
+const Item* FindBy(std::span<const Item> items, Key key, Member member) {
   const auto found = std::ranges::find(items, key, member);
   return found == items.end() ? nullptr : &*found;
 }
@@ -25,15 +26,6 @@ const TypeDescription* DescribeOneOf(TypeId type) {
   const TypeDescription* found = nullptr;
   ((found = type == TypeId::Of<Types>() ? &Describe<Types>() : found), ...);
   return found;
-}
-
-template <class Member>
-void KeepLastOfEachName(std::vector<Member>& members) {
-  for (auto it = members.begin(); it != members.end();) {
-    const bool hidden = std::ranges::find(it + 1, members.end(), it->name,
-                                          &Member::name) != members.end();
-    it = hidden ? members.erase(it) : it + 1;
-  }
 }
 
 }  // namespace
@@ -86,11 +78,6 @@ std::vector<std::string_view> MemberNames(std::string_view spelling,
     }
   }
   return names;
-}
-
-void DropHiddenMembers(TypeDescription& description) {
-  KeepLastOfEachName(description.fields);
-  KeepLastOfEachName(description.functions);
 }
 
 }  // namespace internal

@@ -45,10 +45,9 @@ absl::Status Decode(std::string& bytes, const Rows& rows) {
   const bool big_endian = bytes.starts_with("\xFE\xFF");
   const bool utf16 = big_endian || bytes.starts_with("\xFF\xFE");
   const bool whole = !utf16 || FromUtf16(bytes, big_endian);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  if (bytes.find('\r') != std::string::npos) {
-    bytes = absl::StrReplaceAll(bytes, {{"\r\n", "\n"}, {"\r", "\n"}});
-  }
+  // Files that were joined have a byte-order mark at the start of each.
+  absl::StrReplaceAll({{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}},
+                      &bytes);
 
   const auto error = [&](std::size_t at, std::string_view cause) {
     const auto line =

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "src/support/text.h"
 #include "src/tag_files/ini_value.h"
@@ -104,6 +105,13 @@ void ApplyRemovals(std::vector<Row>& list, const std::vector<Edit>& edits,
   list = std::move(remaining);
 }
 
+bool NamesATag(std::string_view value) {
+  std::string unused;
+  IniField fields[] = {{"Tag", &unused}, {"OldTagName", &unused}};
+  ReadIniValue(value, fields);
+  return fields[0].found || fields[1].found;
+}
+
 class IniParser {
  public:
   explicit IniParser(Rows& rows) : rows_(rows) {}
@@ -112,7 +120,7 @@ class IniParser {
     std::uint32_t first_content = 0;
     for (const absl::string_view raw : absl::StrSplit(ToAbsl(text), '\n')) {
       ++line_;
-      const std::string_view line = Trim(ToStd(raw));
+      const std::string_view line = TrimPasted(ToStd(raw), " \t");
       if (line.empty() || line[0] == ';' || line[0] == '#' ||
           line.starts_with("//"))
         continue;
@@ -139,6 +147,7 @@ class IniParser {
     const std::string_view name = Trim(line.substr(1, close - 1));
     section_ = IndexIn(kSections, name.substr(name.rfind('.') + 1));
     has_sections_ = true;
+    is_mistyped_section_ = absl::StrContains(ToAbsl(name), "GameplayTag");
     const std::string_view after = Trim(line.substr(close + 1));
     const bool comment = after.empty() || after.find_first_of(";#/") == 0;
     return comment || section_ == kSections.size()
@@ -160,7 +169,8 @@ class IniParser {
       if (key <= Key::kRedirects) {
         rows_.Warn(
             line_,
-            "this row is passed over: it is not in a gameplay tags section");
+            "this row is passed over: it is not in a gameplay tags section",
+            is_mistyped_section_);
       }
       return {};
     }
@@ -168,6 +178,8 @@ class IniParser {
     const std::string_view value =
         has_value ? Trim(line.substr(equals + 1)) : "";
     if (sign != '!' && !has_value) return "the row is cut short: it has no =";
+    if (name.find('(') != std::string_view::npos)
+      return "expected a key and = before the (";
     if (sign != '!' && key <= Key::kRedirects && value.empty()) {
       return "the row is cut short: nothing follows its =";
     }
@@ -189,7 +201,7 @@ class IniParser {
         return ReadIniValue(value, fields);
       }
       case Key::kUnknown:
-        if (value.starts_with("(Tag=") || value.starts_with("(OldTagName=")) {
+        if (NamesATag(value)) {
           rows_.Warn(line_,
                      Concat("this row is passed over: its key ", Quoted(name),
                             " is unknown"),
@@ -232,7 +244,8 @@ class IniParser {
   std::uint32_t line_ = 0;
   std::size_t section_ = kSections.size();
   bool has_sections_ = false;
-  std::vector<Edit> tag_edits_;  // One for each row.
+  bool is_mistyped_section_ = false;  // Unless it is known.
+  std::vector<Edit> tag_edits_;       // One for each row.
   std::vector<Edit> redirect_edits_;
 };
 

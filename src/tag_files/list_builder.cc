@@ -29,17 +29,13 @@ void MoveAppend(std::vector<T>& from, std::vector<T>& to) {
   }
 }
 
-// Spreadsheets and web pages leave no-break spaces, which nobody can see.
-std::string_view TrimEnds(std::string_view name) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  for (std::size_t before = 0; before != name.size();) {
-    before = name.size();
-    name = Trim(name, ". ");
-    if (name.starts_with(kNoBreakSpace))
-      name.remove_prefix(kNoBreakSpace.size());
-    if (name.ends_with(kNoBreakSpace)) name.remove_suffix(kNoBreakSpace.size());
+// Legal, but more likely a comment, a second cell or a typing slip.
+bool LooksLikeASlip(std::string_view name) {
+  for (const std::string_view sign :
+       {";", " #", " .", ". ", "DevComment=", "\xE2\x80\x9C", "\xE2\x80\x9D"}) {
+    if (name.find(sign) != std::string_view::npos) return true;
   }
-  return name;
+  return false;
 }
 
 std::string ReplaceInvalid(std::string_view name, std::string_view invalid) {
@@ -60,7 +56,7 @@ std::string ReplaceInvalid(std::string_view name, std::string_view invalid) {
 
 absl::Status ListBuilder::Repair(std::string& name, std::uint32_t line,
                                  Rows& rows) const {
-  const std::string_view trimmed = TrimEnds(name);
+  const std::string_view trimmed = TrimPasted(name, ". ");
   if (trimmed.empty() || EqualsIgnoreCase(trimmed, "None")) {
     rows.Warn(
         line,
@@ -80,6 +76,10 @@ absl::Status ListBuilder::Repair(std::string& name, std::uint32_t line,
                        Quoted(repaired)),
                 true);
       name = std::move(repaired);
+    } else if (LooksLikeASlip(name)) {
+      rows.Warn(line,
+                Concat("all of ", Quoted(name), " is taken as one tag's name"),
+                true);
     }
   }
   // Only a long name can still be wrong: it may be too long or too deep.
@@ -100,10 +100,11 @@ absl::Status ListBuilder::Add(std::string bytes, TagFormat format,
 
   if (rows.invalid_characters.has_value())
     invalid_characters_ = *rows.invalid_characters;
+  const std::string suspects = invalid_characters_ + " ;=\xE2";
   for (std::size_t byte = 0; byte < suspect_bytes_.size(); ++byte) {
     suspect_bytes_[byte] =
         absl::ascii_iscntrl(static_cast<unsigned char>(byte)) ||
-        invalid_characters_.find(static_cast<char>(byte)) != std::string::npos;
+        suspects.find(static_cast<char>(byte)) != std::string::npos;
   }
   auto& [tags, redirects, warnings] = rows.list;
   for (TagDefinition& tag : tags)

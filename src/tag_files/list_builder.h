@@ -29,7 +29,8 @@ class ListBuilder {
 
   TagList list_;
   std::string invalid_characters_ = "\"',";
-  std::array<bool, 256> suspect_bytes_{};  // Part of a character to replace.
+  std::array<bool, 256>
+      suspect_bytes_{};  // A name without any needs no closer look.
 };
 
 }  // namespace tagbus::internal

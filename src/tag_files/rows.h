@@ -3,6 +3,7 @@
 #ifndef TAGBUS_SRC_TAG_FILES_ROWS_H_
 #define TAGBUS_SRC_TAG_FILES_ROWS_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "src/support/text.h"
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/core/source_location.h"
 #include "tagbus/tag_files/tag_files.h"
@@ -41,6 +43,20 @@ absl::Status ParseJson(std::string_view text, Rows& rows);
 
 // Makes such text from UTF-8 or UTF-16, as the byte-order mark says.
 absl::Status Decode(std::string& bytes, const Rows& rows);
+
+// Also trims the no-break and zero-width spaces that pasted text brings along.
+inline std::string_view TrimPasted(std::string_view text,
+                                   std::string_view ends) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    text = Trim(text, ends);
+    for (const std::string_view unseen : {"\xC2\xA0", "\xE2\x80\x8B"}) {
+      if (text.starts_with(unseen)) text.remove_prefix(unseen.size());
+      if (text.ends_with(unseen)) text.remove_suffix(unseen.size());
+    }
+  }
+  return text;
+}
 
 }  // namespace tagbus::internal
 

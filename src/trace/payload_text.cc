@@ -1,10 +1,11 @@
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/reflect/description.h"
 #include "tagbus/trace/text.h"
@@ -55,7 +56,7 @@ class Writer {
         text_ += *static_cast<const bool*>(value) ? "true" : "false";
         break;
       case Kind::kFloat:
-        absl::StrAppend(&text_, type.get_float(value));
+        WriteFloat(type, type.get_float(value));
         break;
       case Kind::kString:
         text_ += internal::Concat(
@@ -84,6 +85,16 @@ class Writer {
       default:
         WriteInteger(type, type.get_integer(value));
     }
+  }
+
+  // The fewest digits that tell it from any other.
+  void WriteFloat(const TypeDescription& type, double number) {
+    char digits[32];
+    const auto written = type.type == TypeId::Of<float>()
+                             ? std::to_chars(digits, std::end(digits),
+                                             static_cast<float>(number))
+                             : std::to_chars(digits, std::end(digits), number);
+    text_.append(digits, written.ptr);
   }
 
   void WriteInteger(const TypeDescription& type, std::int64_t integer) {

@@ -105,7 +105,11 @@ absl::StatusOr<std::string> WriteHeader(std::string_view name_space) {
   const TagRegistry& registry = TagRegistry::Global();
   std::vector<Tag> tags = registry.All();
   std::erase_if(tags,
-                [&](Tag tag) { return registry.IsRedirected(tag.Name()); });
+                [&](Tag tag) {  // The implied parent of "A .B" has a name that
+                                // no constant can.
+                  return registry.IsRedirected(tag.Name()) ||
+                         !TagNameProblem(tag.Name()).empty();
+                });
   const auto identifiers = Identifiers(tags);
   if (!identifiers.ok()) return identifiers.status();
 

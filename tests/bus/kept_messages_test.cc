@@ -167,6 +167,18 @@ TEST_F(Targets, WhatIsKeptForAnObjectGoesWithItButItsLastMessageArrives) {
   EXPECT_EQ(Flush(), "a");
 }
 
+TEST_F(Targets, AFlushFreesWhatADeadObjectLeft) {
+  auto enemy = std::make_shared<Object>();
+  const auto token = std::make_shared<int>();
+  bus.RegisterListener(kFire, &owner, [token] {}, {.target = enemy});
+  bus.BroadcastRetained(kIce, token, {.target = enemy});
+  bus.Flush();
+  EXPECT_EQ(token.use_count(), 3);
+  enemy.reset();
+  bus.Flush();
+  EXPECT_EQ(token.use_count(), 1);
+}
+
 TEST_F(Targets, DeadObjectsAndUnusedIdsDoNotPileUp) {
   const AllocationCounter counter;
   for (int id = 0; id < 20'000; ++id) {

@@ -1,6 +1,7 @@
 #include "tagbus/bus/stream.h"
 
 #include <coroutine>
+#include <cstdint>
 #include <cstdlib>
 #include <functional>
 #include <memory>
@@ -119,10 +120,53 @@ TEST_F(Streams, AStreamMayOutliveTheCoroutineThatAwaitsItOrTheReverse) {
   EXPECT_EQ(Send(kFire), "");
   const Task task = Drain(stream);
   stream = {};
-  EXPECT_EQ(Heard(), "1end");
+  EXPECT_EQ(Heard(), "1");
+  EXPECT_TRUE(task.IsDone());
+}
+
+TEST_F(Streams, AFrameThatKeepsItsOwnTaskAliveIsFreedOnce) {
+  const auto run = [](MessageBus& on, Object* holder,
+                      std::shared_ptr<Task> self) -> Task {
+    const std::shared_ptr<Task> kept = std::move(self);
+    auto stream = on.Listen<Damage>(kFire, holder);
+    co_await stream.Next();
+  };
+  auto mortal = std::make_unique<Object>();
+  auto task = std::make_shared<Task>();
+  const std::weak_ptr weak = task;
+  *task = run(bus, mortal.get(), task);
+  task.reset();
+  mortal.reset();
+  Send(kFire);
+  EXPECT_TRUE(weak.expired());
+}
+
+TEST_F(Streams, AnOverAlignedMessageIsAlignedInATask) {
+  struct alignas(128) Aligned {
+    char mark = 'a';
+  };
+  const auto run = [](Stream<Aligned> stream, std::string& out) -> Task {
+    const std::optional<Aligned> message = co_await stream.Next();
+    out += std::to_string(reinterpret_cast<std::uintptr_t>(&message) % 128);
+  };
+  const Task task = run(bus.Listen<Aligned>(kFire, &owner), heard);
+  bus.BroadcastMessage(kFire, Aligned());
+  EXPECT_EQ(Heard(), "0");
 }
 
 #if defined(__cpp_exceptions)
+TEST_F(Streams, AnExceptionAfterTheEndReachesTheSenderOrIsReported) {
+  const auto run = [](Stream<Damage> stream) -> Task {
+    for (bool more = true; more;) more = (co_await stream.Next()).has_value();
+    throw std::runtime_error("at the end");
+  };
+  run(bus.Listen<Damage>(kFire, &owner, {.once = true})).Detach();
+  EXPECT_THROW(Send(kFire), std::runtime_error);
+  run(bus.Listen<Damage>(kFire, &owner)).Detach();
+  bus.Clear();
+  EXPECT_TRUE(IsOneLine(log.Take(), "at the end"));
+}
+
 TEST_F(Streams, AnExceptionLeavesThroughTheBroadcastAndFreesTheFrame) {
   const Task task = Loop(&owner);
   inside = [] { throw std::runtime_error("coroutine"); };

@@ -18,10 +18,12 @@ struct Hero : tagbus::Object {
 int main() {
   tagbus::MessageBus bus;
   Hero hero;
-  const auto handle = bus.RegisterListener(tagbus::Tag::Require("combat"), &hero, &Hero::OnDamage,
-                                           {.match = tagbus::Match::kPartial});
+  const auto handle =
+      bus.RegisterListener(tagbus::Tag::Require("combat"), &hero,
+                           &Hero::OnDamage, {.match = tagbus::Match::kPartial});
   bus.BroadcastMessage(game::kCombat_Damage_Fire, 10);
-  bus.BroadcastMessage(tagbus::TagRegistry::Global().Add("Combat.Fall").value(), 5);
+  bus.BroadcastMessage(tagbus::TagRegistry::Global().Add("Combat.Fall").value(),
+                       5);
   handle.Unregister();
   bus.BroadcastMessage(game::kCombat_Damage_Fire, 10);
   std::printf("the game's hero has %d health\n", hero.health);

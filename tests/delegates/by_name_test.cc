@@ -41,7 +41,8 @@ TYPED_TEST(ByName, AddsUniquelyAndRemovesByObjectAndName) {
   TypeParam& on = this->delegate;
   const DelegateHandle open = on.AddUnique(&this->door, "Open").value();
   EXPECT_EQ(on.AddUnique(&this->door, "Open").value(), open);
-  ASSERT_TRUE(IsOk(on.AddDynamic(&this->door, "Close").status()));
+  on.AddFunction(&this->door, "Close");
+  EXPECT_TRUE(on.Contains(&this->door, "Close"));
   on.Broadcast(1);
   EXPECT_TRUE(on.RemoveDynamic(&this->door, "Open"));
   EXPECT_FALSE(on.Contains(&this->door, "Open") ||

@@ -1,6 +1,7 @@
 #include "tagbus/delegates/delegate.h"
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -131,6 +132,20 @@ TEST(Delegate, AMethodAllocatesNothingAndALargeCaptureUsesTheHook) {
   EXPECT_EQ(delegate.Execute(0), 0);
   delegate.Unbind();
   EXPECT_EQ(counter.BytesInUse(), 0);
+}
+
+TEST(Delegate, MayReturnAReferenceToWhatItCaptured) {
+  const auto get = Delegate<const int&()>::CreateLambda(
+      [kept = 5]() -> const int& { return kept; });
+  EXPECT_EQ(&get.Execute(), get.ExecuteIfBound());
+  EXPECT_EQ(get.Execute(), 5);
+}
+
+TEST(Delegate, ABoundLiteralConvertsWithoutAWarning) {
+  const auto scale = [](float factor, std::size_t times) {
+    return factor * static_cast<float>(times);
+  };
+  EXPECT_EQ(Delegate<float()>::CreateLambda(scale, 2.0, 3).Execute(), 6);
 }
 
 TEST(Delegate, TakesMoveOnlyArgumentsAndReturnsReferencesOrNothing) {

@@ -141,6 +141,21 @@ TYPED_TEST(Multicast, EndlessRecursionIsCutAndReported) {
   EXPECT_TRUE(IsOneLine(this->log.Take(), "nested 256 deep"));
 }
 
+TYPED_TEST(Multicast, RebindingDoesNotEscapeTheNestingLimit) {
+  struct Rebind {
+    void operator()(std::string& out) const {
+      out += 'x';
+      on->Clear();
+      static_cast<void>(on->AddLambda(*this));
+      on->Broadcast(out);
+    }
+    TypeParam* on;
+  };
+  static_cast<void>(this->delegate.AddLambda(Rebind{&this->delegate}));
+  EXPECT_EQ(this->Heard(this->delegate).size(), 256U);
+  EXPECT_TRUE(IsOneLine(this->log.Take(), "nested 256 deep"));
+}
+
 TYPED_TEST(Multicast, GivesAllItsMemoryBack) {
   const AllocationCounter counter;
   {

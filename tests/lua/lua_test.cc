@@ -1,6 +1,8 @@
 #include "lua.hpp"
 
 #include <cstdint>
+#include <filesystem>
+#include <fstream>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -29,10 +31,11 @@ struct Rich {
   Tag tag;
   Damage inner;
   std::vector<Rich> list;
+  TagContainer tags;
 };
 TAGBUS_REFLECT(Rich, "test.Rich", &Rich::on, &Rich::small, &Rich::large,
                &Rich::share, &Rich::text, &Rich::mood, &Rich::tag, &Rich::inner,
-               &Rich::list);
+               &Rich::list, &Rich::tags);
 
 struct Critical : Heal, Damage {};
 TAGBUS_DECLARE_BASE(Critical, Damage);
@@ -80,7 +83,9 @@ TEST_F(Lua, ListensWithTheSameOptions) {
 TEST_F(Lua, ATypeOptionHearsDerivedTypesAndReportsOthersOnce) {
   Run("tagbus.listen('Other', function(m) say(m.amount) end, {type = "
       "'test.Damage', once = true})");
+  const Tracer tracer(bus);
   for (int i = 0; i < 2; ++i) bus.BroadcastMessage(kOther, Heal{});
+  EXPECT_EQ(tracer.At(0).turns[0].turn, Turn::kWrongType);
   EXPECT_TRUE(
       IsOneLine(log.Take(), "script.lua:1", "takes test.Damage", "Heal"));
   for (int i = 0; i < 2; ++i) bus.BroadcastMessage(kOther, Critical{{1}, {2}});
@@ -94,8 +99,8 @@ TEST_F(Lua, StructsGoBothWaysAsTables) {
   Run("tagbus.listen('Other', function(m) tagbus.queue('Combat.Damage.Ice', "
       "'test.Rich', m) end)");
   const Rich rich{
-      true,         200,   1ULL << 62U, 0.25F,   std::string("a\0b", 3),
-      Mood::kAngry, kFire, {5},         {Rich()}};
+      true,         200,   1ULL << 62U, 0.25F,    std::string("a\0b", 3),
+      Mood::kAngry, kFire, {5},         {Rich()}, {kIce, kOther}};
   bus.BroadcastMessage(kOther, rich);
   EXPECT_EQ(Flush(), PayloadText({TypeId::Of<Rich>(), &rich}));
 }
@@ -174,6 +179,48 @@ TEST_F(Lua, ACoroutineWaitsForEachMessage) {
   EXPECT_EQ(Send(kFire) + Send(kFire), "11");
   Run("coroutine.close(waiter)", "other.lua");
   EXPECT_FALSE(bus.HasListeners(kFire));
+}
+
+TEST_F(Lua, AWaitThatCannotBeAnsweredSleepsAndOneThatMissesAMessageGoesOn) {
+  Run(R"(local scope = tagbus.scope()
+         scope:close()
+         coroutine.wrap(function() tagbus.wait("Other", {scope = scope}) say("woke") end)()
+         coroutine.wrap(function() while true do say(tagbus.wait("Other").large) end end)())");
+  Rich rich;
+  for (const std::uint64_t large : {~0ULL, 1ULL}) {
+    rich.large = large;
+    bus.BroadcastMessage(kOther, rich);
+  }
+  EXPECT_EQ(Heard(), "1");
+  EXPECT_TRUE(Holds(log.Take().at(0), "too large"));
+}
+
+TEST_F(Lua, AListenerBelongsToTheScriptThatWasEntered) {
+  Run("function on(...) tagbus.listen(...) end", "helper.lua");
+  Run("job = coroutine.wrap(function() pcall(on, 'Other', function() say('b') "
+      "end) end)",
+      "b.lua");
+  Run("job()", "a.lua");
+  lua->Unload("a.lua");
+  lua->Unload("helper.lua");
+  EXPECT_EQ(Send(kOther), "b");
+  lua->Unload("b.lua");
+  EXPECT_EQ(Send(kOther), "");
+}
+
+TEST_F(Lua, AFileIsOneScriptHoweverItsPathIsSpelledAndAModuleOutlastsIt) {
+  const std::string folder = ::testing::TempDir();
+  std::ofstream(folder + "/tagbus_module.lua")
+      << "tagbus.listen('Other', function() say('m') end)";
+  std::ofstream(folder + "/tagbus_main.lua")
+      << "package.path = [[" << folder << "/?.lua]] require 'tagbus_module'\n"
+      << "tagbus.listen('Other', function() say('f') end)";
+  EXPECT_TRUE(IsOk(lua->RunFile(folder + "/tagbus_main.lua")));
+  EXPECT_TRUE(IsOk(
+      lua->RunFile(std::filesystem::relative(folder + "/tagbus_main.lua"))));
+  EXPECT_EQ(Send(kOther), "mf");
+  lua->Unload(folder + "/./tagbus_main.lua");
+  EXPECT_EQ(Send(kOther), "m");
 }
 
 TEST_F(Lua, AnObjectTargetMayBeComparedAndSentBack) {

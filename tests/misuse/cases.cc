@@ -28,8 +28,9 @@ TAGBUS_DEFINE_TAG(kBad, "Combat.");
 TAGBUS_DECLARE_BASE(Heal, Damage);
 #endif
 
-void Misuse([[maybe_unused]] tagbus::MessageBus& bus, [[maybe_unused]] Plain& plain,
-            [[maybe_unused]] Door& door, [[maybe_unused]] tagbus::Delegate<int(int)>& single,
+void Misuse([[maybe_unused]] tagbus::MessageBus& bus,
+            [[maybe_unused]] Plain& plain, [[maybe_unused]] Door& door,
+            [[maybe_unused]] tagbus::Delegate<int(int)>& single,
             [[maybe_unused]] tagbus::MulticastDelegate<void(int)>& multi) {
 #if CASE == 10  // this owner could dangle
   bus.RegisterListener(kAny, &plain, &Plain::OnDamage);

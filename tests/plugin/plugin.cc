@@ -21,11 +21,18 @@ TAGBUS_REFLECT(Riddle, "plugin.Riddle", &Riddle::text);
 struct Plugin : tagbus::Object {
   explicit Plugin(tagbus::MessageBus& bus) : scope(bus) {
     const auto listen = [&](auto listener) {
-      bus.RegisterListener(kToPlugin, this, listener, {.match = tagbus::Match::kPartial, .scope = scope});
+      bus.RegisterListener(kToPlugin, this, listener,
+                           {.match = tagbus::Match::kPartial, .scope = scope});
     };
-    listen([&bus](const Question& question) { bus.BroadcastMessage(kToHost, Riddle{{question.text + "?"}}); });
-    listen([&bus](const Stats& stats) { bus.BroadcastMessage(kToHost, Question{std::to_string(stats.health)}); });
-    listen([&bus](const Undeclared& /*message*/) { bus.BroadcastMessage(kToHost, Question{"misread"}); });
+    listen([&bus](const Question& question) {
+      bus.BroadcastMessage(kToHost, Riddle{{question.text + "?"}});
+    });
+    listen([&bus](const Stats& stats) {
+      bus.BroadcastMessage(kToHost, Question{std::to_string(stats.health)});
+    });
+    listen([&bus](const Undeclared& /*message*/) {
+      bus.BroadcastMessage(kToHost, Question{"misread"});
+    });
     bus.BroadcastRetained(kToHost, Riddle{{"hello"}}, {.scope = scope});
     bus.MakeSender(scope).QueueMessage(kToHost, Riddle{{"never delivered"}});
   }

@@ -20,11 +20,15 @@ namespace {
 HMODULE Load(const char* path) { return LoadLibraryA(path); }
 void Unload(HMODULE module) { FreeLibrary(module); }
 bool IsLoaded(const char* path) { return GetModuleHandleA(path) != nullptr; }
-void* Find(HMODULE module, const char* name) { return reinterpret_cast<void*>(GetProcAddress(module, name)); }
+void* Find(HMODULE module, const char* name) {
+  return reinterpret_cast<void*>(GetProcAddress(module, name));
+}
 #else
 void* Load(const char* path) { return dlopen(path, RTLD_NOW | RTLD_LOCAL); }
 void Unload(void* module) { dlclose(module); }
-bool IsLoaded(const char* path) { return dlopen(path, RTLD_NOW | RTLD_NOLOAD) != nullptr; }
+bool IsLoaded(const char* path) {
+  return dlopen(path, RTLD_NOW | RTLD_NOLOAD) != nullptr;
+}
 void* Find(void* module, const char* name) { return dlsym(module, name); }
 #endif
 
@@ -34,7 +38,8 @@ class Plugins : public BusTest {
   void With(const char* path, Work work) {
     auto* module = Load(path);
     ASSERT_NE(module, nullptr);
-    const auto run = reinterpret_cast<void (*)(MessageBus*)>(Find(module, "RunPlugin"));
+    const auto run =
+        reinterpret_cast<void (*)(MessageBus*)>(Find(module, "RunPlugin"));
     run(&bus);
     EXPECT_EQ(Heard(), "hello");
     EXPECT_NE(FindPublishedType("plugin.Riddle"), nullptr);
@@ -54,21 +59,25 @@ class Plugins : public BusTest {
     bus.BroadcastMessage(game::kAsk, game::Question{"anyone"});
     EXPECT_EQ(Heard(), "");
     EXPECT_TRUE(Holds(ListenersLeft(bus), "plugin_test.cc"));
-    EXPECT_TRUE(Holds(ChromeTrace(tracer), "plugin.Riddle", "plugin.cc:", "why?"));
+    EXPECT_TRUE(
+        Holds(ChromeTrace(tracer), "plugin.Riddle", "plugin.cc:", "why?"));
   }
 
   Tracer tracer{bus};
 };
 
 TEST_F(Plugins, TradeMessagesAreUnloadedAndComeBackRebuilt) {
-  bus.RegisterListener(game::kToHost, &owner, [this](const game::Question& question) { heard += question.text; });
+  bus.RegisterListener(
+      game::kToHost, &owner,
+      [this](const game::Question& question) { heard += question.text; });
   const game::Stats stats{.health = 42};
   With(FIRST_PLUGIN, [&] {
     bus.BroadcastMessage(game::kAsk, stats);
     EXPECT_EQ(Heard(), "42");
     bus.BroadcastMessage(game::kAsk, game::Undeclared());
     EXPECT_EQ(Heard(), "");
-    EXPECT_TRUE(IsOneLine(log.Take(), "game::Undeclared", "write TAGBUS_DECLARE_TYPE"));
+    EXPECT_TRUE(
+        IsOneLine(log.Take(), "game::Undeclared", "write TAGBUS_DECLARE_TYPE"));
   });
   With(REBUILT_PLUGIN, [&] {
     bus.BroadcastMessage(game::kAsk, stats);
@@ -80,7 +89,8 @@ TEST_F(Plugins, TradeMessagesAreUnloadedAndComeBackRebuilt) {
 TEST(TwoCopies, AreReportedWhenTheSecondIsLoaded) {
   ::testing::internal::CaptureStderr();
   EXPECT_NE(Load(SELFISH_PLUGIN), nullptr);
-  EXPECT_TRUE(Holds(::testing::internal::GetCapturedStderr(), "two copies of tagbus"));
+  EXPECT_TRUE(
+      Holds(::testing::internal::GetCapturedStderr(), "two copies of tagbus"));
 }
 
 }  // namespace

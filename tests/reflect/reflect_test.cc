@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string>
-#include <utility>
+#include <type_traits>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -39,12 +39,15 @@ TAGBUS_REFLECT(Mixed, "test.Mixed", &Mixed::first, &Mixed::children);
 struct Impostor {};
 TAGBUS_REFLECT(Impostor, "test.Mixed");
 
+// Bindings by name point into one, and may be called from a static destructor.
+static_assert(std::is_trivially_destructible_v<TypeDescription>);
+
 TEST(Reflect, ListsInheritedMembersAndLetsOwnOnesHideThem) {
   const TypeDescription& type = Describe<Mixed>();
   std::string names;
   for (const FieldDescription& field : type.fields)
     names += std::string(field.name) + " ";
-  EXPECT_EQ(names, "second first children ");
+  EXPECT_EQ(names, "first second children ");
   Mixed mixed;
   EXPECT_EQ(type.FindField("second")->locate(&mixed), &mixed.second);
   EXPECT_EQ(type.FindField("first")->locate(&mixed), &mixed.first);
@@ -54,7 +57,7 @@ TEST(Reflect, ListsInheritedMembersAndLetsOwnOnesHideThem) {
 }
 
 TEST(Reflect, CallsAnInheritedFunctionOnTheRightSubobject) {
-  const FunctionDescription& sum = Describe<Mixed>().functions.at(0);
+  const FunctionDescription& sum = Describe<Mixed>().functions[0];
   EXPECT_EQ(sum.name, "Sum");
   EXPECT_EQ(sum.signature, kSignatureOf<int(const int&)>);
   EXPECT_NE(sum.signature, kSignatureOf<int(int&)>);

@@ -97,6 +97,8 @@ TEST(Ini, AnErrorGivesFileLineAndCause) {
             "f:2: ", "follows"));
   EXPECT_TRUE(Holds(Ini("+GameplayTagList=(Tag=\xE2\x80\x9CZ\xE2\x80\x9D)"),
                     "f:2: ", "typographic"));
+  EXPECT_TRUE(Holds(Ini("+GameplayTagList(Tag=\"A\")"),
+                    "f:2: ", "expected a key and ="));
   EXPECT_TRUE(Holds(Ini("[Other"), "f:2: ", "never closed"));
   EXPECT_TRUE(Holds(Ini("GameplayTags=" + std::string(1024, 'x')),
                     "f:2: ", "1,023 bytes"));
@@ -146,10 +148,27 @@ TEST(Csv, SaysWhatItPassesOverAndCountsQuotedLineBreaks) {
             "A(two\n\"lines\") !1 !6 !7 !8 ");
 }
 
+TEST(Csv, IsNotMisledByTheWordTagAboveTheHeaderOrByASecondTable) {
+  EXPECT_EQ(Csv("# name, tag, comment\nTag,DevComment\nA,tag"), "A(tag) ");
+  EXPECT_EQ(Csv("Tag,,\nName,Tag,DevComment\n0,A,x"), "A(x) !2 ");
+  EXPECT_EQ(Csv("By us; tag; list\n#,Tag,DevComment\n0,A,x"), "A(x) !1 ");
+  EXPECT_EQ(Csv("Tag,DevComment\nA,x\n\xEF\xBB\xBF"
+                "devcomment,tag\n\"// y\",B\n// z,C"),
+            "A(x) B(// y) !3 !5 ");
+}
+
+TEST(Names, ThatLookLikeASlipAreKeptWithAWarning) {
+  EXPECT_EQ(Ini("GameplayTags=A ; note\n\xC2\xA0GameplayTags=B. "
+                "C\xE2\x80\x8B\nGameplayTags=D .E"),
+            "A ; note B. C D .E !2 !3 !4 ");
+}
+
 TEST(Csv, AnErrorGivesFileLineAndCause) {
   EXPECT_TRUE(Holds(Csv("Name,Comment\nA,b"), "f:1: ", "headed Tag"));
   EXPECT_TRUE(Holds(Csv("Tag,tag\nA,b"), "f:1: ", "two columns"));
   EXPECT_TRUE(Holds(Csv("Name,Tag\n1,A\n2"), "f:3: ", "cut short"));
+  EXPECT_TRUE(Holds(Csv("Name,Tag,DevComment\n1,A,x\n2,Combat.Dam"),
+                    "f:3: ", "cut short"));
   EXPECT_TRUE(
       Holds(Csv("Tag,DevComment\nA,\"open\nB,b\n"), "f:2: ", "never closed"));
   EXPECT_TRUE(

@@ -158,6 +158,7 @@ TEST(PayloadText, UsesReflectionAFormatterOrABase) {
             "hits: [{amount: 1}, {amount: 2}], secret: ***}");
   EXPECT_EQ(TextOf(Critical{{3}}), "{amount: 3}");
   EXPECT_EQ(TextOf(~0ULL), "18446744073709551615");
+  EXPECT_EQ(TextOf(1234567.5) + " " + TextOf(0.1F), "1234567.5 0.1");
   EXPECT_EQ(TextOf(Heal()), "");
   EXPECT_EQ(TextOf(std::string(99'999, 'x')).size(), kMaxPayloadText + 3);
 }

@@ -64,6 +64,9 @@ class [[nodiscard]] Stream {
                               decltype(coroutine.promise().final_suspend())>;
       }
       if constexpr (std::is_same_v<Promise, Task::promise_type>) {
+        static_assert(
+            alignof(T) <= Task::kFrameAlignment,
+            "tagbus: this message is too strictly aligned for a Task's frame");
         waiter.waiting_flag = coroutine.promise().WaitingFlag();
         if (coroutine.promise().IsCancelled()) {
           coroutine.destroy();
@@ -92,6 +95,17 @@ class [[nodiscard]] Stream {
 
   // A stream that has ended.
   Stream() = default;
+  Stream(Stream&&) noexcept = default;
+  Stream& operator=(Stream other) noexcept {
+    std::swap(state_, other.state_);
+    std::swap(listener_, other.listener_);
+    return *this;
+  }
+  // A coroutine that awaits it is given up, as if the owner had died: this may
+  // be a member of an owner that is half destroyed.
+  ~Stream() {
+    if (state_ != nullptr) state_->Abandon();
+  }
 
   // `co_await` it for a std::optional<T>, from one coroutine at a time.
   Awaiter Next() { return Awaiter(state_); }
@@ -105,8 +119,8 @@ class [[nodiscard]] Stream {
   // The listener. Whatever removes it ends the stream.
   class Feeder {
    public:
-    Feeder(std::shared_ptr<State> state, const MessageBus& bus)
-        : state_(std::move(state)), bus_(&bus) {}
+    Feeder(std::shared_ptr<State> state, const MessageBus& bus, bool once)
+        : state_(std::move(state)), bus_(&bus), once_(once) {}
     Feeder(Feeder&&) noexcept = default;
     ~Feeder() {
       if (state_ != nullptr) state_->Close();
@@ -116,12 +130,14 @@ class [[nodiscard]] Stream {
       if (!state_->HasRoom(state_->buffer.size(), bus_->QueueLimit(), tag))
         return;
       state_->buffer.push_back(message);
+      if (once_) state_->MarkEnded();
       state_->Wake();
     }
 
    private:
     std::shared_ptr<State> state_;
     const MessageBus* bus_;
+    bool once_;
   };
 
   std::shared_ptr<State> state_;
@@ -137,7 +153,8 @@ Stream<T> MessageBus::Listen(const TagType& tag, const Owner& owner,
   stream.state_ =
       std::allocate_shared<Shared>(internal::HookAllocator<Shared>(), owner);
   stream.listener_ = RegisterListener(
-      tag, owner, typename Stream<T>::Feeder(stream.state_, *this), options,
+      tag, owner,
+      typename Stream<T>::Feeder(stream.state_, *this, options.once), options,
       where);
   return stream;
 }

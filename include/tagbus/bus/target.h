@@ -10,6 +10,7 @@
 #define TAGBUS_BUS_TARGET_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -37,6 +38,9 @@ class Target {
     if constexpr (internal::Tracked<T>) *this = Target(internal::Track(object));
     if constexpr (std::is_convertible_v<T*, Object*>) object_ = object;
   }
+
+  template <class T>
+  Target(const std::shared_ptr<T>& object) : Target(object.get()) {}
 
   constexpr explicit Target(WeakRef life)
       : cell_(life.Cell()), value_(life.Generation()), kind_(Kind::kLifetime) {}

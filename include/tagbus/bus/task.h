@@ -21,6 +21,9 @@ namespace tagbus {
 
 class [[nodiscard]] Task {
  public:
+  // A compiler does not say what a frame's locals need.
+  static constexpr std::size_t kFrameAlignment = 256;
+
   class promise_type {
    public:
     promise_type() = default;
@@ -31,10 +34,10 @@ class [[nodiscard]] Task {
     }
 
     static void* operator new(std::size_t size) {
-      return internal::Allocate(size, alignof(std::max_align_t));
+      return internal::Allocate(size, kFrameAlignment);
     }
     static void operator delete(void* frame, std::size_t size) {
-      internal::Deallocate(frame, size, alignof(std::max_align_t));
+      internal::Deallocate(frame, size, kFrameAlignment);
     }
 
     Task get_return_object() { return Task(this); }

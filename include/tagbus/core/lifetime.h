@@ -23,6 +23,9 @@ namespace internal {
 // a stale reference can always read its own.
 using LifeCell = std::atomic<std::uint32_t>;
 
+// How many lifetimes have ended, so that a sweep can tell when it is needless.
+TAGBUS_API std::uint64_t DeathCount();
+
 }  // namespace internal
 
 // A trivially copyable view of a Lifetime, safe to keep after it has ended.

@@ -62,6 +62,12 @@ using MaybeResult = std::conditional_t<
                        std::optional<std::conditional_t<
                            std::is_object_v<R>, std::remove_cv_t<R>, int>>>>;
 
+// A result that may point into the callable, which must then not run as a copy.
+template <class R>
+concept MayBorrow =
+    std::is_reference_v<R> || std::is_pointer_v<R> ||
+    (std::is_trivially_copyable_v<R> && requires(R view) { view.data(); });
+
 // Scalars travel in registers.
 template <class T>
 using Passed = std::conditional_t<std::is_scalar_v<T>, T, T&&>;
@@ -203,9 +209,11 @@ class Delegate<R(Args...)> {
     Delegate delegate;
     if constexpr (Fits<Owner, Fn>() && std::is_copy_constructible_v<Fn>) {
       if (!recipe.IsCallable()) return delegate;
-      using Codec =
-          internal::Codec<Erased, Owner, Fn,
-                          internal::CallableWith<const Fn, Owner, Args...>>;
+      constexpr bool kMayRunAsCopy =
+          internal::CallableWith<const Fn, Owner, Args...> &&
+          (!internal::MayBorrow<R> || std::is_empty_v<Fn> ||
+           std::is_scalar_v<Fn>);
+      using Codec = internal::Codec<Erased, Owner, Fn, kMayRunAsCopy>;
       Codec::Store(delegate.binding_, std::move(recipe));
       delegate.execute_ = &Thunks<Codec>::Execute;
       delegate.ops_ = &Thunks<Codec>::kOps;

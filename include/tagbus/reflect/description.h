@@ -1,14 +1,15 @@
 // What TAGBUS_REFLECT records about a type, for code that meets the type only
 // at run time: traces, the inspector and scripts. A description belongs to the
-// module that declared it and is valid while that is loaded.
+// module that declared it and is valid while that is loaded, in static
+// destructors too.
 
 #ifndef TAGBUS_REFLECT_DESCRIPTION_H_
 #define TAGBUS_REFLECT_DESCRIPTION_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "tagbus/core/api.h"
 #include "tagbus/core/internal/value_ops.h"
@@ -51,7 +52,7 @@ struct TypeDescription {
   bool is_signed = false;
   std::int64_t (*get_integer)(const void* value) = nullptr;
   void (*set_integer)(void* value, std::int64_t integer) = nullptr;
-  std::vector<Enumerator> enumerators;
+  std::span<const Enumerator> enumerators;
 
   // kFloat.
   double (*get_float)(const void* value) = nullptr;
@@ -64,8 +65,8 @@ struct TypeDescription {
   void* (*at)(void* vector, std::size_t index) = nullptr;
 
   // kStruct, with what it inherits from declared bases.
-  std::vector<FieldDescription> fields;
-  std::vector<FunctionDescription> functions;
+  std::span<const FieldDescription> fields;
+  std::span<const FunctionDescription> functions;
 
   // Both null unless the type can be default-constructed and moved.
   void (*construct)(void* memory) = nullptr;

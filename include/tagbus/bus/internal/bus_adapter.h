@@ -102,11 +102,6 @@ struct AdapterOf<Fn> : AdapterFor<SignatureOf<Fn>> {};
 template <auto kFunction>
 struct AdapterOf<Constant<kFunction>> : AdapterOf<decltype(kFunction)> {};
 
-TAGBUS_API void ReportSkipped(Tag tag, SourceLocation registered_at,
-                              std::string_view taken,
-                              const MessageView& message,
-                              std::string_view hint = {});
-
 // A listener bound by name, whose parameters are known only at run time.
 struct NamedListener {
   const FunctionDescription* function;  // Null if it was not found.

@@ -36,7 +36,10 @@ class TAGBUS_API StreamLink {
     if (waiter_.coroutine == coroutine) waiter_ = {};
   }
   void Wake();
+  void MarkEnded() { open_ = false; }
+  // Ends the stream, and resumes the coroutine with no value; or gives it up.
   void Close();
+  void Abandon();
 
   // Reports the first of a run of refusals.
   bool HasRoom(std::size_t buffered, std::size_t limit, Tag tag);

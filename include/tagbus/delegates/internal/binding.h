@@ -126,8 +126,9 @@ struct OwnerCodec<TrackedOwner<T>, Erased> {
 };
 
 // Puts an Owner and an Fn into an `Erased` binding and gets them out again.
-// `kConstCall` says that Fn can be called as const.
-template <class Erased, class Owner, class Fn, bool kConstCall>
+// `kMayRunAsCopy` says that the call is const and leaves nothing pointing into
+// Fn.
+template <class Erased, class Owner, class Fn, bool kMayRunAsCopy>
 class Codec {
   using Owners = OwnerCodec<Owner, Erased>;
 
@@ -140,13 +141,13 @@ class Codec {
   // An inline callable runs as a copy, since its binding may move or vanish
   // during the call. Nobody can tell, if it is trivial and const.
   static constexpr bool kBoxed =
-      !(kConstCall && std::is_trivially_copy_constructible_v<Parts> &&
+      !(kMayRunAsCopy && std::is_trivially_copy_constructible_v<Parts> &&
         std::is_trivially_destructible_v<Parts> &&
         sizeof(Parts) <= sizeof(Erased::storage) &&
         alignof(Parts) <= alignof(void*));
 
-  static constexpr bool kByName = std::is_same_v<Fn, ByName<void>> &&
-                                  std::is_same_v<Owner, TrackedOwner<void>>;
+  static constexpr bool kByName =
+      std::is_same_v<Fn, ByName<void>> && requires(Owner owner) { owner.life; };
 
   static void Store(Erased& binding, Recipe<Owner, Fn>&& recipe) {
     Parts parts{Owners::Store(binding, std::move(recipe.owner)),

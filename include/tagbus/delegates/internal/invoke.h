@@ -46,6 +46,15 @@ auto BindArguments(Fn&& fn, First&& first, Rest&&... rest) {
       std::forward<First>(first)};
 }
 
+// A bound literal, such as 2 for a float, is no longer a constant here. As with
+// std::bind, its conversion is not worth a warning.
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+#pragma GCC diagnostic ignored "-Wfloat-conversion"
+#endif
+
 // Invoker<Fn>::Call(fn, owner, args...), where `fn` may be const or not.
 template <class Fn>
 struct Invoker {
@@ -81,6 +90,10 @@ struct Invoker<Constant<kFunction>> {
     return kFree(std::forward<Args>(args)...);
   }
 };
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 
 template <class R>
 struct Invoker<ByName<R>> {

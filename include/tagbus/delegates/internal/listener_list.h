@@ -34,14 +34,15 @@ inline constexpr int kDefaultMaxNesting = 256;
 struct alignas(Entry) Block {
   std::uint32_t capacity = 0;
   std::uint32_t size = 0;
-  std::uint32_t pins = 0;
-  bool retired = false;
+  std::uint32_t known_gone = 0;  // How many at the start are removed or dead.
+  std::uint32_t pins : 31 = 0;
+  std::uint32_t retired : 1 = 0;
 
   TAGBUS_API static Block* Make(std::size_t capacity);
   TAGBUS_API void Free();
 
   void Unpin() {
-    if (--pins == 0 && retired) Free();
+    if (--pins == 0 && retired != 0) Free();
   }
 
   Entry* begin() { return reinterpret_cast<Entry*>(this + 1); }
@@ -205,6 +206,14 @@ class TAGBUS_API ListenerStore {
                ? WeakRef(binding.cell, binding.generation).IsAlive()
                : entry.ops->binding.is_alive(binding);
   }
+  // The first live entry of a block that is not retired, or its end.
+  static const Entry* FirstLive(Block& block) {
+    while (block.known_gone < block.size &&
+           !IsLive(block.begin()[block.known_gone])) {
+      ++block.known_gone;
+    }
+    return block.begin() + block.known_gone;
+  }
   static bool IsRemoved(const Entry& entry) {
     return entry.ops->binding.is_alive == nullptr;
   }
@@ -268,6 +277,7 @@ class TAGBUS_API ListenerStore {
   virtual ~ListenerStore();
   virtual void DeleteSelf() = 0;
   virtual void OnChange(ListenerList& list) = 0;
+  // Once there are no listeners and no delivery.
   virtual void OnEmpty(Garbage& /*garbage*/) {}
   // False if the listeners of `list` are as good as removed.
   virtual bool IsCurrent(const ListenerList& /*list*/) const { return true; }

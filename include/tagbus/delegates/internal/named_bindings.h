@@ -83,8 +83,8 @@ class WithNamedBindings : public Base {
     return FindNamed(this->Core().Store(), object, function).Unregister();
   }
 
-  // Saves what AddDynamic, AddUnique and Load have bound. It is an error if one
-  // of the objects has no name.
+  // Saves the bindings that are an Object and a function's name, and no more.
+  // It is an error if one of the objects has no name.
   absl::StatusOr<std::string> Save(const ObjectNames& names) const {
     return SaveBindings(NamedBindingsOf(this->Core().Store()), names);
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -48,27 +49,47 @@ concept Reflected = requires { TagbusMembers(About<T>()); };
 TAGBUS_API std::vector<std::string_view> MemberNames(std::string_view spelling,
                                                      std::size_t count);
 
-// Of members with one name, keeps the last: a class's own hide its bases'.
-TAGBUS_API void DropHiddenMembers(TypeDescription& description);
+template <class T>
+constexpr std::size_t CountMembers() {
+  std::size_t count = []<class... Bases>(TypeList<Bases...>) {
+    return (std::size_t{0} + ... + CountMembers<Bases>());
+  }(DeclaredBases<T>());
+  if constexpr (Reflected<T>) {
+    count += std::tuple_size_v<decltype(TagbusMembers(About<T>()).members)>;
+  }
+  return count;
+}
+
+// Adds to `members`, which lie in static storage so that they have no
+// destructor to run. One of the same name is replaced: a class's own hide its
+// bases'.
+template <class T, class Member>
+void Append(std::span<const Member>& members, const Member& member) {
+  static Member storage[CountMembers<T>()];
+  std::size_t place = 0;
+  while (place < members.size() && members[place].name != member.name) ++place;
+  storage[place] = member;
+  if (place == members.size()) members = {storage, place + 1};
+}
 
 template <class T, auto kMember>
 void AddMember(TypeDescription& out, std::string_view name) {
   using Member = decltype(kMember);
   if constexpr (std::is_member_function_pointer_v<Member>) {
     using Described = DescribedSignature<SignatureOf<Member>>;
-    out.functions.push_back(
-        {name, Described::kValue, &Described::template Invoke<T, kMember>});
+    Append<T>(out.functions, {name, Described::kValue,
+                              &Described::template Invoke<T, kMember>});
   } else if constexpr (std::is_member_object_pointer_v<Member>) {
     using Field =
         std::remove_reference_t<decltype(std::declval<T&>().*kMember)>;
     static_assert(!std::is_const_v<Field>,
                   "TAGBUS_REFLECT: a const field cannot be reflected");
-    out.fields.push_back({name, &Describe<Field>, [](void* object) -> void* {
-                            return __builtin_addressof(
-                                static_cast<T*>(object)->*kMember);
-                          }});
+    Append<T>(out.fields,
+              {name, &Describe<Field>, [](void* object) -> void* {
+                 return __builtin_addressof(static_cast<T*>(object)->*kMember);
+               }});
   } else if constexpr (std::is_same_v<Member, T>) {
-    out.enumerators.push_back({name, static_cast<std::int64_t>(kMember)});
+    Append<T>(out.enumerators, {name, static_cast<std::int64_t>(kMember)});
   } else {
     static_assert(kAlwaysFalse<T>,
                   "TAGBUS_REFLECT: after the name, write &Type::field, "
@@ -151,7 +172,6 @@ TypeDescription BuildDescription() {
   } else if constexpr (Reflected<T>) {
     out.kind = Kind::kStruct;
     AddMembers<T, T>(out);
-    DropHiddenMembers(out);
   }
   if constexpr ((Reflected<T> || std::is_arithmetic_v<T> ||
                  std::is_same_v<T, std::string>) &&
