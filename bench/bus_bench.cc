@@ -74,7 +74,7 @@ void PrintHeadline() {
     }
     std::printf(" %s |\n", Verdict(entt / ours, row.target).c_str());
   }
-  if (rows != std::size(kRows)) return;
+  if (!IsFullRun()) return;
   const auto mean = [&](std::size_t i) {
     return std::exp(log_sums[i] / static_cast<double>(rows));
   };

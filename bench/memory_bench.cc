@@ -72,8 +72,7 @@ double WarmAllocations(bool queued) {
     }
     bus.Flush();
   };
-  frame();
-  frame();
+  for (int i = 0; i < 10; ++i) frame();
   const AllocationCounter counter;
   for (int i = 0; i < 50; ++i) frame();
   return static_cast<double>(counter.Allocations());

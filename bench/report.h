@@ -17,6 +17,8 @@ using Body = std::function<void(benchmark::State&)>;
 // Times one contender at one piece of work. A body that does several operations
 // in an iteration says how many with PerIteration.
 void Time(const std::string& work, const std::string& contender, Body body);
+void PerIteration(benchmark::State& state, double operations);
+
 // For work that can be done only once in a process, such as loading tags.
 void TimeInNewProcess(const std::string& work, const std::string& contender,
                       std::function<void()> once);
@@ -25,16 +27,17 @@ double MeasureInNewProcess(const std::function<double()>& measure);
 // Times `operation`, which the compiler may not move out of the loop.
 template <class Operation>
 TAGBUS_ALWAYS_INLINE void Repeat(benchmark::State& state, Operation operation) {
-  for (auto _ : state) {
+  const auto once = [&operation]() __attribute__((always_inline)) {
     operation();
     benchmark::ClobberMemory();
-  }
+  };
+  // Some operations take no longer than the loop around them.
+  for (auto _ : state) once(), once(), once(), once();
+  PerIteration(state, 4);
 }
 
 // Whether every benchmark is being run, and not a choice of them.
 bool IsFullRun();
-
-void PerIteration(benchmark::State& state, double operations);
 
 // Nanoseconds for an operation, the best of all repetitions; 0 if not run.
 double Nanoseconds(const std::string& work, const std::string& contender);

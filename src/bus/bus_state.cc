@@ -85,7 +85,7 @@ BroadcastResult BusState::Retain(const Parcel& parcel,
   for (NestedFrame* frame = top_; frame != nullptr; frame = frame->outer) {
     frame->superseded |= frame->origin == Origin::kRetained &&
                          frame->tag == parcel.tag &&
-                         frame->target == options.target;
+                         *frame->target == options.target;
   }
   return Deliver(message->value.View(), Origin::kRetained);
 }

@@ -57,7 +57,7 @@ class BusState final : public BusCore {
   bool Queue(const Parcel& parcel, const SendOptions& options);
   std::size_t Flush(FlushBudget budget);
   Target CurrentTarget() const {
-    return top_ != nullptr ? top_->target : Target();
+    return top_ != nullptr ? *top_->target : Target();
   }
 
   ScopeRef OpenScope();
@@ -114,8 +114,8 @@ class BusState final : public BusCore {
   void OnChange(ListenerList& list) override;
   bool IsCurrent(const ListenerList& list) const override;
   std::string DescribeNesting() const override;
-  void OnTypeMismatch(const Entry& entry, const Frame& frame, TypeId sent,
-                      TypeId taken) override;
+  Mismatch OnTypeMismatch(const Entry& entry, const Frame& frame, TypeId sent,
+                          TypeId taken) override;
 
   const ChannelList& ChannelOf(const Entry& entry) const {
     return static_cast<const ChannelList&>(*Lists()[RecordOf(entry).list]);
@@ -124,7 +124,7 @@ class BusState final : public BusCore {
                 const MessageView& message);
   bool RunObserved(const Router::Route& route, const NestedFrame& frame,
                    const MessageView& message, Observation& observation);
-  Turn Foresee(const Entry& entry, const Span& span, const NestedFrame& frame,
+  Turn Foresee(const Entry& entry, bool targeted, const NestedFrame& frame,
                TypeId type) const;
   void Replay(ListenerId listener, Tag tag, const ListenerOptions& options);
   void AddToScope(const ScopeRef& scope, ListenerId listener);
@@ -143,7 +143,7 @@ class BusState final : public BusCore {
   std::uint64_t observer_changes_ = 0;
   struct Awaiting {
     const Entry* entry;
-    Span span;
+    bool targeted;
     SourceLocation registered_at;
   };
   Vector<Awaiting> awaiting_;  // A stack, like the router's spans.

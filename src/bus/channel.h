@@ -41,6 +41,10 @@ struct ChannelList : ListenerList {
 // Consecutive entries of one block, which is pinned for as long as the span is
 // on the router's stack.
 struct Span {
+  Span() = default;
+  Span(const Entry* first, const Entry* last, Block* pinned, bool has_target)
+      : begin(first), end(last), block(pinned), targeted(has_target) {}
+
   const Entry* begin;
   const Entry* end;
   Block* block;

@@ -91,7 +91,7 @@ BroadcastResult BusState::Deliver(const MessageView& message, Origin origin,
   PublishRows();
 
   NestedFrame frame{
-      {{this}, message.Channel(), message.SentFrom(), message.GetTarget()},
+      {{this}, message.Channel(), message.SentFrom(), &message.GetTarget()},
       delivery,
       top_,
       origin,
@@ -119,29 +119,32 @@ BroadcastResult BusState::Deliver(const MessageView& message, Origin origin,
 bool BusState::RunRoute(const Router::Route& route, const NestedFrame& frame,
                         const MessageView& message) {
   for (std::size_t i = 0; i < route.Size(); ++i) {
-    const Span span = route[i];
+    const Entry* entry = route[i].begin;
+    const Entry* end = route[i].end;
+    const bool mortal = route[i].targeted && !frame.target->Id().has_value();
+    if (!mortal && frame.origin != Origin::kRetained) [[likely]] {
+      if (frame.delivery.Run(entry, end, frame, message.Data(), message.Type()))
+        continue;
+      return false;
+    }
     // What can end between two listeners is checked before each.
-    const bool singly = frame.origin == Origin::kRetained ||
-                        (span.targeted && !frame.target.Id().has_value());
-    for (const Entry* entry = span.begin; entry != span.end;) {
-      if (frame.superseded || (span.targeted && frame.target.IsDead())) break;
-      const Entry* end = singly ? entry + 1 : span.end;
-      if (!frame.delivery.Run(std::exchange(entry, end), end, frame,
-                              message.Data(), message.Type())) {
+    for (; entry != end && !frame.superseded &&
+           !(mortal && frame.target->IsDead());
+         ++entry) {
+      if (!RunFrom(entry, entry + 1, frame, message.Data(), message.Type()))
         return false;
-      }
     }
   }
   return true;
 }
 
 // What its thunk is about to do with `entry`.
-Turn BusState::Foresee(const Entry& entry, const Span& span,
+Turn BusState::Foresee(const Entry& entry, bool targeted,
                        const NestedFrame& frame, TypeId type) const {
   const Entry* listener = Resolve(entry);
   if (listener == nullptr) return Turn::kUnregistered;
   if (frame.superseded) return Turn::kSuperseded;
-  if (span.targeted && frame.target.IsDead()) return Turn::kTargetDead;
+  if (targeted && frame.target->IsDead()) return Turn::kTargetDead;
   if (!IsLive(*listener)) return Turn::kOwnerDead;
   return listener->Takes(type) ? Turn::kRan : Turn::kWrongType;
 }
@@ -154,16 +157,19 @@ bool BusState::RunObserved(const Router::Route& route, const NestedFrame& frame,
   const std::size_t first = awaiting_.size();
   const absl::Cleanup pop = [&] { awaiting_.resize(first); };
   route.ForEach([&](const Entry& entry, const Span& span) {
-    awaiting_.push_back({&entry, span, RecordOf(entry).Where()});
+    Awaiting& next = awaiting_.emplace_back();
+    next.entry = &entry;
+    next.targeted = span.targeted;
+    next.registered_at = RecordOf(entry).Where();
     return true;
   });
 
   bool stopped = false;
   for (std::size_t i = first; i < awaiting_.size(); ++i) {
     const Awaiting next = awaiting_[i];
-    Turn turn = stopped
-                    ? Turn::kAfterStop
-                    : Foresee(*next.entry, next.span, frame, message.Type());
+    Turn turn =
+        stopped ? Turn::kAfterStop
+                : Foresee(*next.entry, next.targeted, frame, message.Type());
     const absl::Cleanup tell = [&] {
       observation.Tell(next.registered_at, turn);
     };
@@ -199,12 +205,13 @@ std::string BusState::DescribeNesting() const {
   return chain;
 }
 
-void BusState::OnTypeMismatch(const Entry& entry, const Frame& frame,
-                              TypeId sent, TypeId taken) {
+Mismatch BusState::OnTypeMismatch(const Entry& entry, const Frame& frame,
+                                  TypeId sent, TypeId taken) {
   const auto& message = static_cast<const MessageFrame&>(frame);
   const std::string_view near_miss = ExplainNearMiss(sent, taken);
   const Tag own_tag = ChannelOf(entry).tag;
-  if (own_tag != message.tag && near_miss.empty()) return;
+  if (own_tag != message.tag && near_miss.empty())
+    return Mismatch::kJustAFilter;
 
   const Record& record = RecordOf(entry);
   Mismatches& reported = mismatches_[entry.binding.slot];
@@ -213,13 +220,15 @@ void BusState::OnTypeMismatch(const Entry& entry, const Frame& frame,
   const std::uint64_t key = !sent.IsVoid() && sent.Info()->declared
                                 ? sent.Info()->name_hash + sent.Info()->size
                                 : reinterpret_cast<std::uintptr_t>(sent.Info());
-  if (std::ranges::find(reported.types, key) != reported.types.end()) return;
+  if (std::ranges::find(reported.types, key) != reported.types.end())
+    return Mismatch::kFault;
   reported.types.push_back(key);
   Report("the listener on \"", own_tag.Name(), "\" registered at ",
          record.Where(), " takes ", taken.Name(), ", so it skipped ",
          sent.IsVoid() ? "a message without a payload" : sent.Name(),
          " sent on \"", message.tag.Name(), "\" from ", message.where,
          near_miss.empty() ? "" : "; ", near_miss);
+  return Mismatch::kFault;
 }
 
 }  // namespace tagbus::internal

@@ -9,12 +9,12 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <optional>
 
 #include "src/bus/arena.h"
 #include "src/bus/key_index.h"
 #include "src/bus/queued_message.h"
+#include "src/bus/short_lock.h"
 #include "tagbus/bus/internal/payload.h"
 #include "tagbus/bus/options.h"
 
@@ -79,9 +79,9 @@ class Inbox {
   std::atomic<std::size_t> queued_at_most_ = 0;
   alignas(64) std::atomic<std::size_t> queued_ =
       0;  // Read only near the limit.
-  std::condition_variable arrived_;
+  std::condition_variable_any arrived_;
 
-  alignas(64) std::mutex mutex_;  // Guards what follows.
+  alignas(64) ShortLock mutex_;  // Guards what follows.
   Arena arena_{pool_};
   MessageList messages_;
   std::atomic<bool> has_messages_ = false;

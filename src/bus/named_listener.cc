@@ -47,7 +47,7 @@ bool CallListener(const NamedListener& named, void* object, const Frame& frame,
   const auto& message = static_cast<const MessageFrame&>(frame);
   const FunctionDescription& function = *named.function;
   Tag tag = message.tag;
-  MessageView view(type, payload, tag, message.target, message.where);
+  MessageView view(type, payload, tag, *message.target, message.where);
   const std::array<void*, 2> arguments = {
       &tag, named.payload.IsVoid() ? &view : const_cast<void*>(payload)};
   const bool takes_tag = AfterTag(function.signature).size() !=

@@ -45,8 +45,8 @@ class Router {
     ~Route() { router_.PopSpans(first_); }
 
     std::size_t Size() const { return size_; }
-    // By value: a nested route may move the stack.
-    Span operator[](std::size_t index) const {
+    // Valid until a listener runs: a nested route may move the stack.
+    const Span& operator[](std::size_t index) const {
       return router_.spans_[first_ + index];
     }
 
@@ -55,7 +55,7 @@ class Router {
     template <class Visit>
     bool ForEach(Visit visit, bool with_dead = true) const {
       for (std::size_t i = 0; i < size_; ++i) {
-        const Span span = (*this)[i];
+        const Span& span = (*this)[i];
         const Entry* first =
             with_dead ? span.begin
                       : std::clamp(ListenerStore::FirstLive(*span.block),
@@ -117,7 +117,7 @@ class Router {
   void PushSpans(Tag tag, const Target& target);
   void Push(const Entry* begin, const Entry* end, Block* block, bool targeted) {
     ++block->pins;
-    spans_.emplace_back() = {begin, end, block, targeted};
+    spans_.emplace_back(begin, end, block, targeted);
   }
   void Push(const Entry* begin, const Entry* end, const ChannelList& list) {
     Push(begin, end, list.block, !list.target.IsNone());

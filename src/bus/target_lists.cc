@@ -13,7 +13,8 @@ std::uint32_t Key(Tag tag, bool partial) {
   return (TagAccess::Index(tag) * 2) + (partial ? 1 : 0);
 }
 
-auto LowerBound(const Vector<ChannelList*>& lists, Tag tag, bool partial) {
+TAGBUS_ALWAYS_INLINE auto LowerBound(const Vector<ChannelList*>& lists, Tag tag,
+                                     bool partial) {
   return std::ranges::lower_bound(
       lists, Key(tag, partial), {},
       [](ChannelList* list) { return Key(list->tag, list->partial); });

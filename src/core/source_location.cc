@@ -1,6 +1,6 @@
 #include "tagbus/core/source_location.h"
 
-#include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string_view>
 
@@ -10,24 +10,23 @@
 namespace tagbus {
 namespace {
 
-struct FileNames {
+struct Interned {
   std::mutex mutex;
-  internal::HashSet<std::string_view, std::hash<std::string_view>> names;
+  internal::HashSet<std::string_view, std::hash<std::string_view>> texts;
 };
 
 }  // namespace
 
-SourceLocation SourceLocation::Intern(std::string_view file,
-                                      std::uint32_t line) {
-  auto& files = internal::Immortal<FileNames>();
-  const std::lock_guard lock(files.mutex);
-  auto found = files.names.find(file);
-  if (found == files.names.end()) {
-    char* copy = internal::HookAllocator<char>().allocate(file.size() + 1);
-    copy[file.copy(copy, file.size())] = '\0';
-    found = files.names.emplace(copy, file.size()).first;
+std::string_view internal::Intern(std::string_view text) {
+  auto& interned = internal::Immortal<Interned>();
+  const std::lock_guard lock(interned.mutex);
+  auto found = interned.texts.find(text);
+  if (found == interned.texts.end()) {
+    char* copy = internal::HookAllocator<char>().allocate(text.size() + 1);
+    copy[text.copy(copy, text.size())] = '\0';
+    found = interned.texts.emplace(copy, text.size()).first;
   }
-  return Current(found->data(), line);
+  return *found;
 }
 
 }  // namespace tagbus

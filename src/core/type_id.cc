@@ -15,7 +15,7 @@ bool TypeId::IsA(TypeId base) const {
   return false;
 }
 
-const void* TypeId::Cast(const void* object, TypeId base) const {
+const void* TypeId::CastToOther(const void* object, TypeId base) const {
   if (*this == base) return object;
   if (IsVoid()) return nullptr;
   for (const BaseInfo* next = info_->bases; next->type != nullptr; ++next) {

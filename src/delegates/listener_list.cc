@@ -27,7 +27,7 @@ std::size_t BytesFor(std::size_t capacity) {
 
 Block* Block::Make(std::size_t capacity) {
   return ::new (Allocate(BytesFor(capacity), alignof(Block)))
-      Block{.capacity = static_cast<std::uint32_t>(capacity)};
+      Block{.capacity = static_cast<std::uint32_t>(capacity) & 0x7fffffffU};
 }
 
 void Block::Free() { Deallocate(this, BytesFor(capacity), alignof(Block)); }

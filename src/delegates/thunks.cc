@@ -1,5 +1,6 @@
 #include "src/delegates/thunks.h"
 
+#include <cstdint>
 #include <optional>
 
 #include "tagbus/core/internal/box.h"
@@ -61,11 +62,19 @@ bool RunConverted(const Entry* entry, const Entry* end, const Frame& frame,
   const ListenerOps* ops = entry->ops;
   const TypeId taken = ops->payload_type(entry->binding);
   const Entry* next = entry + 1;
+  const auto is_alike = [=](const Entry* other) {
+    return other != end && other->ops == ops && ops->type_is_fixed;
+  };
   if (const void* base = type.Cast(payload, taken)) {
-    while (ops->type_is_fixed && next != end && next->ops == ops) ++next;
+    while (is_alike(next)) ++next;
     if (!ops->run(entry, next, frame, base, taken)) return false;
   } else if (ListenerStore::IsLive(*entry)) {
-    frame.store->OnTypeMismatch(*entry, frame, type, taken);
+    ListenerStore& store = *frame.store;
+    const std::uint32_t list = store.RecordOf(*entry).list;
+    if (store.OnTypeMismatch(*entry, frame, type, taken) ==
+        Mismatch::kJustAFilter) {
+      while (is_alike(next) && store.RecordOf(*next).list == list) ++next;
+    }
   } else {
     Remove(*entry, frame);
   }

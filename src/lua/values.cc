@@ -68,9 +68,8 @@ void PushTable(lua_State* lua, const TypeDescription& type, const void* value,
     lua_rawseti(lua, -2, static_cast<lua_Integer>(i) + 1);
   }
   for (const FieldDescription& field : type.fields) {
-    PushText(lua, field.name);
     Push(lua, field.type(), field.In(value), field.name, depth + 1);
-    lua_rawset(lua, -3);
+    lua_setfield(lua, -2, field.name.data());
   }
 }
 

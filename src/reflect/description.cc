@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tagbus/core/source_location.h"
 #include "tagbus/core/type_id.h"
 #include "tagbus/reflect/internal/describe.h"
 
@@ -68,7 +69,7 @@ std::vector<std::string_view> MemberNames(std::string_view spelling,
   std::vector<std::string_view> names(count);
   while (count > 0) {
     spelling = spelling.substr(0, spelling.find_last_not_of(" )") + 1);
-    names[--count] = spelling.substr(spelling.find_last_of(":, ") + 1);
+    names[--count] = Intern(spelling.substr(spelling.find_last_of(":, ") + 1));
     for (int nesting = 0; !spelling.empty();) {
       const char c = spelling.back();
       spelling.remove_suffix(1);

@@ -91,7 +91,7 @@ absl::Status ListBuilder::Repair(std::string& name, std::uint32_t line,
 
 absl::Status ListBuilder::Add(std::string bytes, TagFormat format,
                               std::string_view file_name) {
-  Rows rows{SourceLocation::Intern(file_name, 0).File()};
+  Rows rows{Intern(file_name).data()};
   constexpr std::array kParsers = {&ParseIni, &ParseCsv, &ParseJson};
   absl::Status status = Decode(bytes, rows);
   if (status.ok())

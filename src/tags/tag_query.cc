@@ -3,6 +3,7 @@
 #include "tagbus/tags/tag_query.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -85,6 +86,15 @@ TagQuery TagQuery::NoTags(const TagContainer& tags, bool exact) {
 void TagQuery::Compile() {
   tests_.clear();
   first_test_ = IsEmpty() ? kNoMatch : Compile(nodes_[0], kMatch, kNoMatch);
+  truth_table_ = 0;
+  const std::size_t count = tests_.size();
+  for (std::uint32_t row = 0; count <= kMostTabled && row < 1U << count;
+       ++row) {
+    const bool matches = Follow([=](std::uint32_t test) {
+      return ((row >> (count - 1 - test)) & 1U) != 0;
+    });
+    truth_table_ |= std::uint64_t{matches} << row;
+  }
 }
 
 // Returns where to start in order to evaluate `node`.

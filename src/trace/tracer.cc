@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <string_view>
 #include <utility>
@@ -86,16 +87,21 @@ TagTraffic& Tracer::TrafficOf(Tag tag) {
 
 // The address only finds the copy: a reloaded plug-in may have other text
 // there.
+std::string_view& Tracer::CopyOf(const char* text) {
+  return kept_[reinterpret_cast<std::uintptr_t>(text) % kept_.size()];
+}
+
 std::string_view Tracer::Keep(std::string_view text) {
-  std::string_view& copy =
-      kept_[reinterpret_cast<std::uintptr_t>(text.data()) % kept_.size()];
-  if (copy != text || copy.data() == nullptr)
-    copy = SourceLocation::Intern(text, 0).File();
+  std::string_view& copy = CopyOf(text.data());
+  if (copy != text) copy = internal::Intern(text);
   return copy;
 }
 
-SourceLocation Tracer::Keep(SourceLocation where) {
-  return SourceLocation::Current(Keep(where.File()).data(), where.Line());
+const char* Tracer::KeepFile(const char* file) {
+  std::string_view& copy = CopyOf(file);
+  if (copy.data() == nullptr || std::strcmp(copy.data(), file) != 0)
+    copy = internal::Intern(file);
+  return copy.data();
 }
 
 std::uint64_t Tracer::OnMessage(const MessageView& message, Origin origin,
@@ -115,14 +121,16 @@ std::uint64_t Tracer::OnMessage(const MessageView& message, Origin origin,
   record.tag = message.Channel();
   record.target = message.GetTarget();
   record.type = Keep(message.Type().Name());
-  record.sender = Keep(message.SentFrom());
+  const SourceLocation sender = SourceLocation::Current(
+      KeepFile(message.SentFrom().File()), message.SentFrom().Line());
+  record.sender = sender;
   record.duration = {};
   record.payload.clear();
   record.turns.clear();
   record.turns_omitted = 0;
   if (options_.payload_text) record.payload = PayloadText(message);
   ++TrafficOf(record.tag).sent;
-  open_.emplace_back() = {record.sequence, slot, record.tag, record.sender,
+  open_.emplace_back() = {last_sequence_, slot, message.Channel(), sender,
                           false};
   record.start = Now();
   return record.sequence;
@@ -145,8 +153,11 @@ void Tracer::OnTurn(std::uint64_t /*message*/, SourceLocation registered_at,
   const auto before = record->duration;
   if (DidRun(turn)) record->duration = Now() - record->start;
   if (record->turns.size() < options_.turns_per_message) {
-    record->turns.emplace_back() = {Keep(registered_at), turn,
-                                    record->duration - before};
+    TraceTurn& kept = record->turns.emplace_back();
+    kept.registered_at = SourceLocation::Current(KeepFile(registered_at.File()),
+                                                 registered_at.Line());
+    kept.turn = turn;
+    kept.duration = record->duration - before;
   } else {
     ++record->turns_omitted;
   }

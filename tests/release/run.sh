@@ -100,7 +100,7 @@ step_load() {
   done
   cmake --build "$out/load" -j "$(job_count)" --target tagbus-tags
   truncate -s 100G "$outside/huge.ini"
-  (ulimit -v 100000 && timeout 5 "$out/load/bin/tagbus-tags" list "$outside/huge.ini" 2>&1 || true) | grep '64 MiB'
+  grep '64 MiB' <(ulimit -v 100000 && timeout 5 "$out/load/bin/tagbus-tags" list "$outside/huge.ini" 2>&1)
 }
 
 step_fuzz() {

@@ -10,12 +10,13 @@ out=$1
 prefix=$out/prefix
 compiler=x86_64-w64-mingw32-g++-posix
 cross=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_C_COMPILER="${compiler/g++/gcc}"
-  -DCMAKE_BUILD_TYPE=None -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY
+  -DCMAKE_BUILD_TYPE=None -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}"=ONLY"
   -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_PREFIX_PATH="$prefix" --no-warn-unused-cli)
 
 # Debian's source packages, through lists of our own so that the system's stay as they are.
 fetch_sources() {
   mkdir -p "$out/sources" "$out/apt/lists/partial"
+  # shellcheck disable=SC2016
   apt-get indextargets --format 'deb-src [signed-by=/usr/share/keyrings/$(ORIGIN)-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main' \
     'Component: main' 'Identifier: Packages' | sed 's|/Debian-|/debian-|; s|/Ubuntu-|/ubuntu-|' |
     grep -E '/(debian|ubuntu)-archive' | sort -u >"$out/apt/sources.list"

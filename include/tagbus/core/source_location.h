@@ -11,6 +11,13 @@
 
 namespace tagbus {
 
+namespace internal {
+
+// The process's one copy of `text`, followed by a zero byte and never freed.
+TAGBUS_API std::string_view Intern(std::string_view text);
+
+}  // namespace internal
+
 class SourceLocation {
  public:
   constexpr SourceLocation() = default;
@@ -26,8 +33,9 @@ class SourceLocation {
   }
 
   // Keeps one copy of each distinct `file` until the process ends.
-  TAGBUS_API static SourceLocation Intern(std::string_view file,
-                                          std::uint32_t line);
+  static SourceLocation Intern(std::string_view file, std::uint32_t line) {
+    return Current(internal::Intern(file).data(), line);
+  }
 
   constexpr const char* File() const { return file_; }
   constexpr std::uint32_t Line() const { return line_; }

@@ -73,7 +73,9 @@ class TypeId {
   TAGBUS_API bool IsA(TypeId base) const;
 
   // `object`, which has this type, as a `base`; null unless `IsA(base)`.
-  TAGBUS_API const void* Cast(const void* object, TypeId base) const;
+  const void* Cast(const void* object, TypeId base) const {
+    return info_ == base.info_ ? object : CastToOther(object, base);
+  }
 
   constexpr const internal::TypeInfo* Info() const { return info_; }
 
@@ -84,6 +86,8 @@ class TypeId {
   }
 
  private:
+  TAGBUS_API const void* CastToOther(const void* object, TypeId base) const;
+
   const internal::TypeInfo* info_ = nullptr;
 };
 

@@ -19,7 +19,7 @@
 namespace tagbus {
 
 struct FieldDescription {
-  std::string_view name;
+  std::string_view name;  // Followed by a zero byte.
   const TypeDescription& (*type)();
   void* (*locate)(void* object);
 

@@ -104,10 +104,14 @@ class TAGBUS_API TagContainer {
   static constexpr std::int32_t kAnyWeight = -1;
 
   bool Every(const TagContainer& tags, std::int32_t mask, bool present) const {
-    for (const Tag tag : tags) {
-      if (((weights_.Get(tag) & mask) != 0) != present) return false;
+    // A few more look-ups cost less than a branch that cannot be predicted.
+    constexpr std::size_t kBetweenExits = 8;
+    bool every = true;
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      every &= ((weights_.Get(tags.tags_[i]) & mask) != 0) == present;
+      if (i % kBetweenExits == kBetweenExits - 1 && !every) break;
     }
-    return true;
+    return every;
   }
   void Weigh(Tag tag, std::int32_t sign);
   template <class Keep>

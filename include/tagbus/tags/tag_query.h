@@ -12,6 +12,7 @@
 #ifndef TAGBUS_TAGS_TAG_QUERY_H_
 #define TAGBUS_TAGS_TAG_QUERY_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
@@ -63,14 +64,14 @@ class TAGBUS_API TagQuery {
   static absl::StatusOr<TagQuery> Parse(std::string_view text);
 
   bool Matches(const TagContainer& tags) const {
-    std::uint32_t next = IsEmpty() ? kNoMatch : first_test_;
-    while (next < kMatch) {
-      const Test& test = tests_[next];
-      const bool has =
-          test.exact ? tags.HasTagExact(test.tag) : tags.HasTag(test.tag);
-      next = has ? test.if_true : test.if_false;
+    if (tests_.size() > kMostTabled) {
+      return Follow(
+          [&](std::uint32_t test) { return tests_[test].Passes(tags); });
     }
-    return next == kMatch;
+    std::uint32_t row = 0;
+    for (const Test& test : tests_)
+      row = (row * 2) + (test.Passes(tags) ? 1U : 0U);
+    return !IsEmpty() && ((truth_table_ >> row) & 1U) != 0;
   }
 
   bool IsEmpty() const { return nodes_.empty(); }
@@ -101,13 +102,29 @@ class TAGBUS_API TagQuery {
   static constexpr std::uint32_t kMatch = UINT32_MAX - 1;
   static constexpr std::uint32_t kNoMatch = UINT32_MAX;
   struct Test {
+    bool Passes(const TagContainer& tags) const {
+      return exact ? tags.HasTagExact(tag) : tags.HasTag(tag);
+    }
+
     Tag tag;
     bool exact;
     std::uint32_t if_true;
     std::uint32_t if_false;
   };
 
+  // A query of so few tests makes them all and looks the answer up, which needs
+  // no branch on their results.
+  static constexpr std::size_t kMostTabled = 6;
+
   class Parser;
+
+  template <class Passes>
+  bool Follow(Passes passes) const {
+    std::uint32_t next = first_test_;
+    while (next < kMatch)
+      next = passes(next) ? tests_[next].if_true : tests_[next].if_false;
+    return next == kMatch;
+  }
 
   TagQuery(Op op, Tag tag);
   static TagQuery Combine(Op op, std::span<const TagQuery> operands);
@@ -122,6 +139,7 @@ class TAGBUS_API TagQuery {
   internal::Vector<Test> tests_;
   std::uint32_t first_test_ = kNoMatch;
   int depth_ = 0;
+  std::uint64_t truth_table_ = 0;
 };
 
 TAGBUS_API std::ostream& operator<<(std::ostream& out, const TagQuery& query);

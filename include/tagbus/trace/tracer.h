@@ -119,7 +119,8 @@ class Tracer final : private BusObserver {
   TraceRecord* RecordOf(const Open& open);
   TagTraffic& TrafficOf(Tag tag);
   std::string_view Keep(std::string_view text);
-  SourceLocation Keep(SourceLocation where);
+  const char* KeepFile(const char* file);
+  std::string_view& CopyOf(const char* text);
   std::chrono::nanoseconds Now() const {
     return std::chrono::steady_clock::now() - epoch_;
   }

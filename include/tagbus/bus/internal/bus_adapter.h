@@ -72,7 +72,7 @@ struct BusAdapter {
     if constexpr (std::is_same_v<T, Tag>) {
       return Tag(message.tag);
     } else if constexpr (std::is_same_v<T, MessageView>) {
-      return MessageView(type, payload, message.tag, message.target,
+      return MessageView(type, payload, message.tag, *message.target,
                          message.where);
     } else {
       return *static_cast<const T*>(payload);

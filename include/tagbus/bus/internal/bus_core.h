@@ -19,7 +19,7 @@ namespace tagbus::internal {
 struct MessageFrame : Frame {
   Tag tag;
   SourceLocation where;
-  Target target;
+  const Target* target;
 };
 
 class BusCore : public ListenerStore {
@@ -42,7 +42,7 @@ class BusCore : public ListenerStore {
   }
 
  protected:
-  BusCore() { ready_frame_.store = this; }
+  BusCore() = default;
   ~BusCore() override = default;
 
   const MessageFrame& ReadyFrame() const { return ready_frame_; }
@@ -68,7 +68,8 @@ class BusCore : public ListenerStore {
 
   const ReadySpan* rows_ = nullptr;
   std::uint32_t row_count_ = 0;
-  MessageFrame ready_frame_;
+  MessageFrame ready_frame_{{this}, {}, {}, &no_target_};
+  const Target no_target_;
 };
 
 }  // namespace tagbus::internal

@@ -115,27 +115,24 @@ class Listener {
         return RunConverted(entry, end, frame, payload, type);
       }
     }
-    // The last entry needs no loop, nor the registers that one would save.
-    if (entry + 1 != end) return RunLoop(entry, end, frame, payload, type);
-    const Outcome outcome = Call(*entry, frame, payload, type);
-    if (outcome == Outcome::kDead) [[unlikely]] {
-      return RunDead(entry, end, frame, payload, type);
-    }
-    return outcome == Outcome::kNext;
-  }
-
-  TAGBUS_ALWAYS_INLINE static bool RunLoop(const Entry* entry, const Entry* end,
-                                           const Frame& frame,
-                                           const void* payload, TypeId type) {
-    do {
-      const Outcome outcome = Call(*entry, frame, payload, type);
-      if (outcome == Outcome::kDead) [[unlikely]] {
-        return RunDead(entry, end, frame, payload, type);
+    // The first turn stands apart: a lone listener then meets no loop, and in a
+    // run the compiler may keep what that turn read of the payload.
+    Outcome outcome = Call(*entry, frame, payload, type);
+    if (outcome == Outcome::kNext) [[likely]] {
+      if (++entry == end) [[likely]] {
+        return true;
       }
-      if (outcome == Outcome::kStop) return false;
-      if (++entry == end) return true;
-    } while (Adapter::kTypeIsFixed && entry->ops == kOps);
-    return entry->ops->run(entry, end, frame, payload, type);
+      if (!Adapter::kTypeIsFixed || entry->ops != kOps) [[likely]] {
+        return entry->ops->run(entry, end, frame, payload, type);
+      }
+      while ((outcome = Call(*entry, frame, payload, type)) == Outcome::kNext) {
+        if (++entry == end) return true;
+        if (entry->ops != kOps)
+          return entry->ops->run(entry, end, frame, payload, type);
+      }
+    }
+    return outcome == Outcome::kDead &&
+           RunDead(entry, end, frame, payload, type);
   }
 
   TAGBUS_ALWAYS_INLINE static Outcome Call(const Entry& entry,

@@ -32,11 +32,11 @@ inline constexpr int kDefaultMaxNesting = 256;
 
 // Entries, with this header in front.
 struct alignas(Entry) Block {
-  std::uint32_t capacity = 0;
+  std::uint32_t capacity : 31 = 0;
+  std::uint32_t retired : 1 = 0;
   std::uint32_t size = 0;
   std::uint32_t known_gone = 0;  // How many at the start are removed or dead.
-  std::uint32_t pins : 31 = 0;
-  std::uint32_t retired : 1 = 0;
+  std::uint32_t pins = 0;
 
   TAGBUS_API static Block* Make(std::size_t capacity);
   TAGBUS_API void Free();
@@ -99,6 +99,8 @@ struct Record {
 
   SourceLocation Where() const { return SourceLocation::Current(file, line); }
 };
+
+enum class Mismatch : std::uint8_t { kJustAFilter, kFault };
 
 class OwnerIndex;
 
@@ -270,8 +272,11 @@ class TAGBUS_API ListenerStore {
 
   // For the thunks.
   void RemoveSlot(std::uint32_t slot, Garbage& garbage);
-  virtual void OnTypeMismatch(const Entry& /*entry*/, const Frame& /*frame*/,
-                              TypeId /*sent*/, TypeId /*taken*/) {}
+  virtual Mismatch OnTypeMismatch(const Entry& /*entry*/,
+                                  const Frame& /*frame*/, TypeId /*sent*/,
+                                  TypeId /*taken*/) {
+    return Mismatch::kJustAFilter;
+  }
 
  protected:
   virtual ~ListenerStore();
