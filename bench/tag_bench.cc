@@ -66,6 +66,7 @@ Body Asking(std::size_t held, Ask ask) {
       return random() % 2 == 0 ? tag : tag.Parent();
     };
     std::vector<Question> questions;
+    questions.reserve(256);
     for (int i = 0; i < 256; ++i)
       questions.push_back({any_tag(), any_tag(), any_tag()});
     std::vector<const Question*> order(50'000);

@@ -18,8 +18,7 @@ absl::StatusOr<std::string> TourTags(const std::string& file) {
   if (!list.ok()) return list.status();
   for (const tagbus::TagNote& warning : list->warnings)
     std::cerr << warning.ToString() << '\n';
-  if (const absl::Status status = tagbus::AddTags(*list); !status.ok())
-    return status;
+  if (absl::Status status = tagbus::AddTags(*list); !status.ok()) return status;
 
   // By name, since the registry also holds the arena's tags.
   std::set<std::string> names;

@@ -40,9 +40,9 @@ bool tagbus::internal::IsSecondCopy() {
     for (const auto& segment :
          std::span(module->dlpi_phdr, module->dlpi_phnum)) {
       if (segment.p_type != PT_NOTE) continue;
+      const auto address = module->dlpi_addr + segment.p_vaddr;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives a number.
-      const auto* notes =
-          reinterpret_cast<const char*>(module->dlpi_addr + segment.p_vaddr);
+      const auto* notes = reinterpret_cast<const char*>(address);
       if (std::string_view(notes, segment.p_memsz).find("tagbus-copy") !=
           std::string_view::npos) {
         ++*static_cast<int*>(copies);

@@ -28,9 +28,6 @@ constexpr const char* kLoggerName = "tagbus";
 struct Loggers {
   std::mutex mutex;
   std::shared_ptr<spdlog::logger> chosen;
-  // Not in spdlog's registry, so that the name stays free for the host.
-  std::shared_ptr<spdlog::logger> fallback = std::make_shared<spdlog::logger>(
-      kLoggerName, std::make_shared<spdlog::sinks::stderr_sink_mt>());
 };
 
 constinit bool spdlog_registry_is_gone = false;
@@ -65,7 +62,11 @@ std::shared_ptr<spdlog::logger> CurrentLogger() {
     return loggers.chosen;
   }
   auto registered = RegisteredLogger();
-  return registered != nullptr ? registered : loggers.fallback;
+  if (registered != nullptr) return registered;
+  // Not registered, so that the name stays free for the host. Not kept, since
+  // on Windows a sink would go on writing to where standard error used to be.
+  return std::make_shared<spdlog::logger>(
+      kLoggerName, std::make_shared<spdlog::sinks::stderr_sink_mt>());
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ DelegateRegistry::~DelegateRegistry() {
   while (!slots_.empty()) Remove(slots_.begin()->first);
 }
 
-absl::Status DelegateRegistry::Insert(std::string_view name, Slot slot) {
+absl::Status DelegateRegistry::Insert(std::string_view name, Slot&& slot) {
   const auto [place, added] =
       slots_.try_emplace(std::string(name), std::move(slot));
   if (added) return absl::OkStatus();

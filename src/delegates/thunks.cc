@@ -34,8 +34,7 @@ bool RemoveThenRun(Entry copy, const Frame& frame, const void* payload,
 
 bool Skip(const Entry* entry, const Entry* end, const Frame& frame,
           const void* payload, TypeId type) {
-  while (++entry != end && entry->ops == &kRemovedOps) {
-  }
+  while (entry != end && entry->ops == &kRemovedOps) ++entry;
   return RunFrom(entry, end, frame, payload, type);
 }
 

@@ -16,10 +16,9 @@ namespace {
 using internal::LuaHost;
 
 // `load(lua)` pushes the compiled chunk or an error, and returns Lua's status.
-// The host is a copy, since the script may destroy its LuaBus.
 template <class Load>
-absl::Status Run(const std::shared_ptr<LuaHost> host, std::string_view name,
-                 Load load) {
+absl::Status Run(LuaHost& shared, std::string_view name, Load load) {
+  const auto host = shared.shared_from_this();  // It may destroy its LuaBus.
   std::string error;
   int chunk = LUA_NOREF;
   const auto compile = [&](lua_State* lua) {
@@ -59,7 +58,7 @@ LuaBus::~LuaBus() { host_->Detach(); }
 
 absl::Status LuaBus::RunFile(const std::filesystem::path& path) {
   const std::string name = host_->NameOfFile(path);
-  return Run(host_, name, [&name](lua_State* lua) {
+  return Run(*host_, name, [&name](lua_State* lua) {
     return luaL_loadfilex(lua, name.c_str(), "t");
   });
 }
@@ -68,7 +67,7 @@ absl::Status LuaBus::RunScript(std::string_view name, std::string_view source) {
   const std::string chunk_name = internal::Concat("@", name);
   if (source.starts_with("\xEF\xBB\xBF"))
     source.remove_prefix(3);  // As for a file.
-  return Run(host_, name, [&](lua_State* lua) {
+  return Run(*host_, name, [&](lua_State* lua) {
     return luaL_loadbufferx(lua, source.data(), source.size(),
                             chunk_name.c_str(), "t");
   });

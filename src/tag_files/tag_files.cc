@@ -90,6 +90,7 @@ std::vector<fs::path> ListByName(const fs::path& folder,
     return std::is_eq(order) ? a.first < b.first : std::is_lt(order);
   });
   std::vector<fs::path> paths;
+  paths.reserve(entries.size());
   for (auto& [name, path] : entries) paths.push_back(std::move(path));
   return paths;
 }
@@ -138,9 +139,9 @@ absl::StatusOr<TagList> ReadTags(std::span<const fs::path> paths) {
   internal::ListBuilder builder;
   for (const fs::path& path : paths) {
     std::error_code ignored;  // AddFile meets it again.
-    const absl::Status status = fs::is_directory(path, ignored)
-                                    ? AddConfigFolder(path, builder)
-                                    : AddFile(path, builder);
+    absl::Status status = fs::is_directory(path, ignored)
+                              ? AddConfigFolder(path, builder)
+                              : AddFile(path, builder);
     if (!status.ok()) return status;
   }
   return std::move(builder).Finish();
@@ -154,8 +155,7 @@ absl::StatusOr<TagList> ParseTags(std::string_view bytes, TagFormat format,
                                   std::string_view file_name) {
   if (bytes.size() > kMaxTagFileBytes) return TooLarge(file_name);
   internal::ListBuilder builder;
-  const absl::Status status =
-      builder.Add(std::string(bytes), format, file_name);
+  absl::Status status = builder.Add(std::string(bytes), format, file_name);
   if (!status.ok()) return status;
   return std::move(builder).Finish();
 }

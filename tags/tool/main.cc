@@ -117,7 +117,7 @@ absl::StatusOr<std::string> Produce(const Request& request) {
         Concat(internal::Prefix(note.where), "warning: ", note.text, "\n");
   }
   std::cerr << warnings;
-  if (const absl::Status status = AddTags(*list); !status.ok()) return status;
+  if (absl::Status status = AddTags(*list); !status.ok()) return status;
   if (request.command == "header") return WriteHeader(request.name_space);
 
   std::string out;

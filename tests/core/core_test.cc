@@ -58,11 +58,15 @@ TEST(TypeId, ADeclarationMayStandInTheGlobalNamespace) {
 }
 
 TEST(TypeId, TypesThatAreSpelledOrNamedAlikeStayApart) {
-  const TypeId outer = TypeId::Of<Left>();
-  struct Left {
-    int left;
+  const auto first = [] {
+    struct Local {};
+    return TypeId::Of<Local>();
   };
-  EXPECT_NE(outer, TypeId::Of<Left>());
+  const auto second = [] {
+    struct Local {};
+    return TypeId::Of<Local>();
+  };
+  EXPECT_NE(first(), second());
   EXPECT_NE(TypeId::Of<Named>(), TypeId::Of<Namesake>());
   EXPECT_NE(TypeId::Of<long>(), TypeId::Of<long long>());
 }

@@ -92,7 +92,9 @@ TYPED_TEST(Multicast, HandlesFollowAMoveAndCopiesAreIndependent) {
   EXPECT_EQ(this->Heard(on), "a");
   const TypeParam copy = on;
   TypeParam moved = std::move(on);
-  EXPECT_EQ(this->Heard(moved) + this->Heard(moved) + this->Heard(copy), "bcb");
+  EXPECT_EQ(this->Heard(moved), "b");
+  EXPECT_EQ(this->Heard(moved), "c");
+  EXPECT_EQ(this->Heard(copy), "b");
   this->delegate.AddStatic(&Write, 'x');
   EXPECT_EQ(this->Heard(this->delegate), "x");
   EXPECT_TRUE(moved.Remove(handle));

@@ -68,6 +68,8 @@ step_current_libraries() {
 }
 
 step_headers() {
+  # With MSVC, <windows.h> makes these macros; MinGW's library undefines them.
+  if grep -rnE '\b(min|max)\(' "$root/include"; then return 1; fi
   for compiler in "${compilers[@]}"; do
     # shellcheck disable=SC2016
     (cd "$root/include" && find tagbus -name '*.h') | xargs -n1 -P "$(job_count)" bash -c \

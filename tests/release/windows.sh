@@ -28,7 +28,7 @@ fetch_sources() {
 
 # build_dependency SOURCES OPTION...
 build_dependency() {
-  source_dir=$1 cmake_build "$out/$(basename "$1")" "${cross[@]}" -DCMAKE_CXX_STANDARD=20 -Wno-dev "${@:2}" \
+  source_dir=$1 cmake_build "$out/$(basename "$1")" "${cross[@]}" -DCMAKE_CXX_STANDARD=20 -Wno-dev --log-level=ERROR "${@:2}" \
     -- --target install >/dev/null
 }
 

@@ -37,6 +37,7 @@ inline std::size_t CountMisdelivered(Tag tag, std::size_t each) {
 
   std::thread supervisor([&expected, tag, each, sender = bus.MakeSender()] {
     std::vector<std::thread> producers;
+    producers.reserve(expected.size());
     for (std::size_t producer = 0; producer < expected.size(); ++producer) {
       producers.emplace_back([=, &sender] {
         for (std::size_t number = 0; number < each; ++number) {

@@ -134,7 +134,7 @@ class TAGBUS_API DelegateRegistry {
     return internal::DelegateShape::Of(static_cast<const D*>(nullptr));
   }
 
-  absl::Status Insert(std::string_view name, Slot slot);
+  absl::Status Insert(std::string_view name, Slot&& slot);
   absl::StatusOr<const std::shared_ptr<void>*> Look(
       std::string_view name, const internal::DelegateShape& shape) const;
 

@@ -59,6 +59,8 @@ class Multicast<R(Args...), Slot> {
   }
 
  protected:
+  // A value is copied once, as a listener may destroy the caller's.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param)
   TAGBUS_ALWAYS_INLINE void Broadcast(Args... args) const {
     Adapter::Broadcast(core_, args...);
   }
