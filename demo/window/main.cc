@@ -95,6 +95,7 @@ absl::Status PlayInWindow(arena::Arena& arena, tagbus::Tracer& tracer) {
   ImGui::GetIO().IniFilename = nullptr;
   ImGui::GetStyle().FrameRounding = 3;
   ImGui::GetStyle().Colors[ImGuiCol_WindowBg] = {0.07F, 0.075F, 0.09F, 1};
+  ImGui::GetStyle().Colors[ImGuiCol_HeaderHovered] = {0.2F, 0.3F, 0.45F, 1};
   ImGui_ImplSDL2_InitForSDLRenderer(window);
   ImGui_ImplSDLRenderer_Init(renderer);
 

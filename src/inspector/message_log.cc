@@ -49,7 +49,7 @@ const TraceRecord* MessageLog::Find(std::uint64_t sequence) const {
   return index < Size() ? &At(static_cast<std::size_t>(index)) : nullptr;
 }
 
-void MessageLog::DrawControls() {
+void MessageLog::DrawControls(Tag& subtree) {
   if (bool tracing = tracer_.IsEnabled(); ImGui::Checkbox("Trace", &tracing)) {
     tracer_.SetEnabled(tracing);
   }
@@ -68,6 +68,12 @@ void MessageLog::DrawControls() {
     if (paused_) paused_->clear();
   }
   ImGui::SameLine();
+  if (subtree.IsValid()) {
+    Text(Concat("Only ", subtree.Name()), kAccent);
+    ImGui::SameLine();
+    if (ImGui::Button("Show all")) subtree = Tag();
+    ImGui::SameLine();
+  }
   ImGui::SetNextItemWidth(-FLT_MIN);
   if (TextInput("##filter log", "Filter by tag, type, sender or payload",
                 filter_))
@@ -121,8 +127,8 @@ void MessageLog::DrawRow(const TraceRecord& record) {
   record.payload.empty() ? DimText(record.type) : Text(record.payload);
 }
 
-void MessageLog::Draw(Tag subtree, float height) {
-  DrawControls();
+void MessageLog::Draw(Tag& subtree, float height) {
+  DrawControls(subtree);
   ChooseRows(subtree);
   constexpr ImGuiTableFlags kFlags = ImGuiTableFlags_ScrollY |
                                      ImGuiTableFlags_RowBg |

@@ -17,8 +17,9 @@ class MessageLog {
  public:
   explicit MessageLog(Tracer& tracer) : tracer_(tracer) {}
 
-  // Shows the messages on or below `subtree`, if that is valid.
-  void Draw(Tag subtree, float height);
+  // Shows the messages on or below `subtree`, if that is valid. A button clears
+  // it.
+  void Draw(Tag& subtree, float height);
   void DrawDetails();
 
  private:
@@ -31,7 +32,7 @@ class MessageLog {
   }
   const TraceRecord* Find(std::uint64_t sequence) const;
 
-  void DrawControls();
+  void DrawControls(Tag& subtree);
   void ChooseRows(Tag subtree);
   void DrawRow(const TraceRecord& record);
   void Select(const TraceRecord& record);

@@ -122,7 +122,7 @@ bool TagTree::DrawRow(Tag tag, bool selected) {
     ImGui::EndTooltip();
   }
   ImGui::PopID();
-  ImGui::SameLine(0, 0);
+  ImGui::SameLine(0, ImGui::GetStyle().ItemInnerSpacing.x);
   const std::string_view name = tag.Name();
   const std::string_view last = name.substr(name.rfind('.') + 1);
   node.listeners > 0 || node.sent > 0 ? Text(last) : DimText(last);

@@ -155,7 +155,7 @@ class RealBus final : public ModelBus {
   }
 
   template <class Fn>
-  void Add(const Subscription& s, Fn fn) {
+  void Add(const Subscription& s, const Fn& fn) {
     const ListenerOptions options{s.partial ? Match::kPartial : Match::kExact,
                                   s.priority,
                                   s.once,

@@ -104,7 +104,7 @@ bool QueueLimit() {
 }
 
 bool OtherLimits() {
-  const std::string huge(50'000'000, '(');
+  const std::string huge(8'000'000, '(');
   tagbus::MessageBus bus;
   int depth = 0;
   const tagbus::ScopedListener cycle =

@@ -63,6 +63,7 @@ class Random : public ::testing::Test {
     }
     std::vector<Condition> parts(random() % 4);
     std::vector<TagQuery> operands;
+    operands.reserve(parts.size());
     for (Condition& part : parts)
       operands.push_back((part = AnyCondition(depth - 1)).query);
     return {kind == 2   ? TagQuery::Any(operands)

@@ -47,6 +47,7 @@ class Tracing : public BusTest {
  protected:
   static std::vector<Turn> TurnsOf(const TraceRecord& record) {
     std::vector<Turn> turns;
+    turns.reserve(record.turns.size());
     for (const TraceTurn& turn : record.turns) turns.push_back(turn.turn);
     return turns;
   }
