@@ -9,7 +9,7 @@ def _pkg_config(ctx, *args):
 def _include_dirs(ctx, modules):
     dirs = [flag[2:] for flag in _pkg_config(ctx, "--cflags-only-I", *modules)] if modules else []
     prefix = ctx.os.environ.get("TAGBUS_TOOLS")
-    return dirs + ([prefix + "/include"] if prefix and not modules else []) + ["/usr/local/include", "/usr/include"]
+    return dirs + ([prefix + "/include"] if prefix and not modules else []) + ["/usr/local/include", "/usr/include", "/usr/include/utf8cpp"]
 
 def _system_library_impl(ctx):
     # Link only this library's headers, never all of /usr/include.

@@ -8,5 +8,5 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/peers)
 file(CREATE_LINK ${ENTT_FOLDER} ${CMAKE_CURRENT_BINARY_DIR}/peers/entt SYMBOLIC)
 
 tagbus_program(bench GLOB *.cc
-               LINK tagbus::tag_files tagbus::trace tagbus::lua benchmark::benchmark PkgConfig::SIGC)
+               LINK tagbus::tag_files tagbus::inspector tagbus::lua benchmark::benchmark PkgConfig::SIGC)
 target_include_directories(bench SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/peers)

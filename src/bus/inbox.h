@@ -77,8 +77,8 @@ class Inbox {
   std::atomic<bool> reported_full_ = false;
   std::atomic<std::size_t> limit_ = kDefaultQueueLimit;
   std::atomic<std::size_t> queued_at_most_ = 0;
-  alignas(64) std::atomic<std::size_t> queued_ =
-      0;  // Read only near the limit.
+  // Read only near the limit.
+  alignas(64) std::atomic<std::size_t> queued_ = 0;
   std::condition_variable_any arrived_;
 
   alignas(64) ShortLock mutex_;  // Guards what follows.

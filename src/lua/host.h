@@ -32,8 +32,8 @@ class LuaScript {
 
  private:
   std::vector<ListenerId> listeners_;
-  std::vector<Scope>
-      scopes_;  // A script may forget one that it means to stay open.
+  // A script may forget one that it means to stay open.
+  std::vector<Scope> scopes_;
   bool dropped_ = false;
 };
 

@@ -86,8 +86,8 @@ int Wait(lua_State* lua) {
     return luaL_error(lua, "tagbus.wait needs a coroutine");
   lua_settop(lua, kWaitStackSize - 1);
   auto& id = PushNew<ListenerId>(lua, kLuaHandle);
-  lua_toclose(
-      lua, kWaitStackSize);  // Unregisters when the wait ends, however it does.
+  // Unregisters when the wait ends, however it does.
+  lua_toclose(lua, kWaitStackSize);
   lua_pushthread(lua);
   const int thread = luaL_ref(lua, LUA_REGISTRYINDEX);
   Guarded(lua, [&](ScriptCall& call) { return call.Listen(thread, 2, id); });

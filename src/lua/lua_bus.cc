@@ -65,8 +65,8 @@ absl::Status LuaBus::RunFile(const std::filesystem::path& path) {
 
 absl::Status LuaBus::RunScript(std::string_view name, std::string_view source) {
   const std::string chunk_name = internal::Concat("@", name);
-  if (source.starts_with("\xEF\xBB\xBF"))
-    source.remove_prefix(3);  // As for a file.
+  // As for a file.
+  if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
   return Run(*host_, name, [&](lua_State* lua) {
     return luaL_loadbufferx(lua, source.data(), source.size(),
                             chunk_name.c_str(), "t");

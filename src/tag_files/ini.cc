@@ -161,8 +161,8 @@ class IniParser {
     const char sign = signed_row ? line[0] : '.';
     const std::size_t equals = line.find('=');
     std::string_view name = line.substr(0, equals).substr(signed_row ? 1 : 0);
-    name =
-        Trim(name.substr(0, name.find('[')));  // Old files number their rows.
+    // Old files number their rows.
+    name = Trim(name.substr(0, name.find('[')));
     const auto key = static_cast<Key>(IndexIn(kKeys, name));
 
     if (section_ == kSections.size()) {

@@ -29,8 +29,8 @@ class ListBuilder {
 
   TagList list_;
   std::string invalid_characters_ = "\"',";
-  std::array<bool, 256>
-      suspect_bytes_{};  // A name without any needs no closer look.
+  // A name without any needs no closer look.
+  std::array<bool, 256> suspect_bytes_{};
 };
 
 }  // namespace tagbus::internal

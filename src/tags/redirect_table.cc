@@ -19,8 +19,8 @@ namespace tagbus::internal {
 struct RedirectTable::Links {
   struct Link {
     TagRedirect redirect;
-    Link* shortcut =
-        nullptr;  // Further along its chain, so that none is walked twice.
+    // Further along its chain, so that none is walked twice.
+    Link* shortcut = nullptr;
     std::size_t walk = 0;  // The last search for a cycle that passed here.
   };
 

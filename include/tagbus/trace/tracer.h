@@ -138,10 +138,10 @@ class Tracer final : private BusObserver {
   std::uint64_t last_sequence_ = 0;
   std::vector<Open> open_;
   std::vector<TagTraffic> traffic_;
-  std::vector<std::uint32_t>
-      traffic_places_;  // By tag; one more than the index.
-  std::array<std::string_view, 251>
-      kept_;  // Interned text that was used lately.
+  // By tag; one more than the index.
+  std::vector<std::uint32_t> traffic_places_;
+  // Interned text that was used lately.
+  std::array<std::string_view, 251> kept_;
 };
 
 }  // namespace tagbus

@@ -83,8 +83,8 @@ struct ListenerList {
   int highest_priority = 0;  // These two bound the live entries'.
   int lowest_priority = 0;
   std::uint8_t additions = 0;  // Wraps.
-  bool watched =
-      false;  // Whether the next change calls ListenerStore::OnChange.
+  // Whether the next change calls ListenerStore::OnChange.
+  bool watched = false;
 };
 
 // What a broadcast does not need of a listener.
