@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "tagbus/core/api.h"
+#include "tagbus/core/internal/signature.h"
 #include "tagbus/core/type_id.h"
 
 namespace tagbus {
@@ -73,7 +74,7 @@ struct DescribedSignature<R(Args...)> {
   static void Invoke(void* object, [[maybe_unused]] void* const* arguments,
                      [[maybe_unused]] void* result) {
     [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
-      T& self = *static_cast<T*>(object);
+      auto& self = AsClassOf(kMethod, *static_cast<T*>(object));
       if constexpr (std::is_void_v<R>) {
         (self.*kMethod)(Argument<Args>(arguments[kIndex])...);
       } else {

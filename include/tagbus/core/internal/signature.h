@@ -33,6 +33,14 @@ template <class Fn>
 using SignatureOf = std::remove_pointer_t<decltype(internal::PlainSignature(
     std::declval<Fn>()))>;
 
+// `object` as the class that declares `method`. Calling an inherited method on
+// the derived class gets a false aliasing warning from g++.
+template <class Method, class Class, class T>
+constexpr auto& AsClassOf(Method Class::* /*method*/, T& object) {
+  return static_cast<
+      std::conditional_t<std::is_const_v<T>, const Class, Class>&>(object);
+}
+
 }  // namespace tagbus::internal
 
 #endif  // TAGBUS_CORE_INTERNAL_SIGNATURE_H_

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "tagbus/core/api.h"
+#include "tagbus/core/internal/signature.h"
 #include "tagbus/reflect/function.h"
 
 namespace tagbus::internal {
@@ -71,7 +72,7 @@ struct Invoker<Method> {
   template <class Owner, class... Args>
   static auto Call(Method method, Owner& owner, Args&&... args)
       -> decltype(((*owner).*method)(std::forward<Args>(args)...)) {
-    return ((*owner).*method)(std::forward<Args>(args)...);
+    return (AsClassOf(method, *owner).*method)(std::forward<Args>(args)...);
   }
 };
 
@@ -81,7 +82,8 @@ struct Invoker<Constant<kFunction>> {
     requires std::is_member_function_pointer_v<decltype(kFunction)>
   static auto Call(Constant<kFunction> /*fn*/, Owner& owner, Args&&... args)
       -> decltype(((*owner).*kFunction)(std::forward<Args>(args)...)) {
-    return ((*owner).*kFunction)(std::forward<Args>(args)...);
+    return (AsClassOf(kFunction, *owner).*
+            kFunction)(std::forward<Args>(args)...);
   }
   template <class Owner, class... Args, auto kFree = kFunction>
     requires(!std::is_member_function_pointer_v<decltype(kFunction)>)
