@@ -113,6 +113,8 @@ cmake_build() {
   cmake --build "$folder" -j "$(job_count)" "$@"
 }
 
+run_ctest() { ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(job_count)" "${@:2}"; }
+
 tracked_files() { git -C "$root" ls-files --cached --others --exclude-standard "$@"; }
 cpp_files() { tracked_files '*.h' '*.cc'; }
 bazel_files() { tracked_files '*.bazel' '*.bzl' WORKSPACE '*/WORKSPACE'; }

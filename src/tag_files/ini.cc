@@ -117,6 +117,9 @@ class IniParser {
   explicit IniParser(Rows& rows) : rows_(rows) {}
 
   absl::Status Parse(std::string_view text) {
+    constexpr std::size_t kShortRow = 32;
+    const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n'));
+    rows_.list.tags.reserve(std::min(lines + 1, text.size() / kShortRow));
     std::uint32_t first_content = 0;
     for (const absl::string_view raw : absl::StrSplit(ToAbsl(text), '\n')) {
       ++line_;

@@ -126,6 +126,7 @@ absl::Status TagRegistry::AddAll(std::span<const TagDefinition> tags,
   if (status.ok()) status = state_.CheckRoom(tags);
   if (status.ok()) status = state_.redirects.AddAll(redirects);
   if (!status.ok()) return status;
+  state_.store.Reserve(std::min<std::size_t>(tags.size(), kMaxTags - Size()));
   for (const TagDefinition& tag : tags) state_.Insert(tag.name, tag.comment);
   return status;
 }

@@ -20,6 +20,8 @@ class TagStore {
   // How many tags Insert(name) would add.
   std::uint32_t CountMissing(std::string_view name) const;
 
+  void Reserve(std::size_t more) { tags_.reserve(tags_.size() + more); }
+
   // `name` must be legal, and the table must have room.
   Tag Insert(std::string_view name);
 

@@ -12,8 +12,6 @@ outside=$(mktemp -d)
 trap 'rm -rf "$outside"' EXIT
 commit=$(git -C "$root" rev-parse HEAD)
 
-run_ctest() { ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(job_count)" "${@:2}"; }
-
 # play NAME CMAKE_OPTION...: builds the game outside the checkout, and runs it.
 play() {
   local game
