@@ -75,11 +75,14 @@ void PrintComparisons(const std::string& title,
           "|---|---|--:|---|--:|--:|---|\n",
           title.c_str());
     }
-    const std::string against =
-        row.peer_work.empty() ? row.peer : row.peer_work;
-    std::printf("| %s | %s | %.1f | %s | %.1f | %.2fx | %s |\n",
-                row.work.c_str(), row.ours.c_str(), ours, against.c_str(), peer,
-                peer / ours, Verdict(peer / ours, row.at_least).c_str());
+    const std::string against = row.peer_work.empty() || row.peer != row.ours
+                                    ? row.peer
+                                    : row.peer_work;
+    const int decimals = ours < 1000 ? 1 : 0;
+    std::printf("| %s | %s | %.*f | %s | %.*f | %.2fx | %s |\n",
+                row.work.c_str(), row.ours.c_str(), decimals, ours,
+                against.c_str(), decimals, peer, peer / ours,
+                Verdict(peer / ours, row.at_least).c_str());
   }
 }
 

@@ -27,7 +27,7 @@ double MeasureInNewProcess(const std::function<double()>& measure);
 // Times `operation`, which the compiler may not move out of the loop.
 template <class Operation>
 TAGBUS_ALWAYS_INLINE void Repeat(benchmark::State& state, Operation operation) {
-  const auto once = [&operation]() __attribute__((always_inline)) {
+  const auto once = [&operation]() TAGBUS_INLINE_LAMBDA {
     operation();
     benchmark::ClobberMemory();
   };

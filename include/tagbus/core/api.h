@@ -20,10 +20,12 @@
 #if defined(_MSC_VER) && !defined(__clang__)
 #define TAGBUS_ALWAYS_INLINE __forceinline
 #define TAGBUS_NOINLINE __declspec(noinline)
+#define TAGBUS_INLINE_LAMBDA
 #define TAGBUS_HOT_LOOP
 #define TAGBUS_FUNCTION_SIGNATURE __FUNCSIG__
 #else
 #define TAGBUS_ALWAYS_INLINE __attribute__((always_inline)) inline
+#define TAGBUS_INLINE_LAMBDA __attribute__((always_inline))
 #define TAGBUS_NOINLINE __attribute__((noinline))
 // Keeps a short function within one fetch block.
 #define TAGBUS_HOT_LOOP __attribute__((aligned(64)))

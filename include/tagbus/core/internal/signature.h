@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "tagbus/core/api.h"
+
 namespace tagbus::internal {
 
 // These are only named inside decltype. A noexcept function converts to each.
@@ -36,7 +38,8 @@ using SignatureOf = std::remove_pointer_t<decltype(internal::PlainSignature(
 // `object` as the class that declares `method`. Calling an inherited method on
 // the derived class gets a false aliasing warning from g++.
 template <class Method, class Class, class T>
-constexpr auto& AsClassOf(Method Class::* /*method*/, T& object) {
+TAGBUS_ALWAYS_INLINE constexpr auto& AsClassOf(Method Class::* /*method*/,
+                                               T& object) {
   return static_cast<
       std::conditional_t<std::is_const_v<T>, const Class, Class>&>(object);
 }

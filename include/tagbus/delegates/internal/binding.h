@@ -92,13 +92,16 @@ template <class T, class Erased>
 struct OwnerCodec<RawOwner<T>, Erased> {
   using Rest = Nothing;
   struct Stored : RawOwner<T> {
-    CheckedPointer<T> Lock() const { return {this->object, true}; }
+    TAGBUS_ALWAYS_INLINE CheckedPointer<T> Lock() const {
+      return {this->object, true};
+    }
   };
   static Rest Store(Erased& binding, RawOwner<T> owner) {
     binding.object = const_cast<std::remove_const_t<T>*>(owner.object);
     return {};
   }
-  static Stored Load(const Erased& binding, Rest /*rest*/) {
+  TAGBUS_ALWAYS_INLINE static Stored Load(const Erased& binding,
+                                          Rest /*rest*/) {
     return {{static_cast<T*>(binding.object)}};
   }
 };
@@ -107,7 +110,7 @@ template <class T, class Erased>
 struct OwnerCodec<TrackedOwner<T>, Erased> {
   using Rest = Nothing;
   struct Stored : TrackedOwner<T> {
-    CheckedPointer<T> Lock() const {
+    TAGBUS_ALWAYS_INLINE CheckedPointer<T> Lock() const {
       return {this->object,
               this->life.Cell()->load(std::memory_order_relaxed) ==
                   this->life.Generation()};
@@ -119,7 +122,8 @@ struct OwnerCodec<TrackedOwner<T>, Erased> {
     binding.generation = owner.life.Generation();
     return {};
   }
-  static Stored Load(const Erased& binding, Rest /*rest*/) {
+  TAGBUS_ALWAYS_INLINE static Stored Load(const Erased& binding,
+                                          Rest /*rest*/) {
     return {
         {static_cast<T*>(binding.object), {binding.cell, binding.generation}}};
   }

@@ -1,5 +1,6 @@
 // Calls a bound callable on its owner. Every kind of callable takes the locked
-// owner first, whether or not it has a use for it.
+// owner first, whether or not it has a use for it. The steps are forced inline:
+// in a large file, g++ runs out of its budget before it reaches them.
 
 #ifndef TAGBUS_DELEGATES_INTERNAL_INVOKE_H_
 #define TAGBUS_DELEGATES_INTERNAL_INVOKE_H_
@@ -60,7 +61,7 @@ auto BindArguments(Fn&& fn, First&& first, Rest&&... rest) {
 template <class Fn>
 struct Invoker {
   template <class F, class Owner, class... Args>
-  static auto Call(F& fn, Owner& /*owner*/, Args&&... args)
+  TAGBUS_ALWAYS_INLINE static auto Call(F& fn, Owner& /*owner*/, Args&&... args)
       -> decltype(fn(std::forward<Args>(args)...)) {
     return fn(std::forward<Args>(args)...);
   }
@@ -70,7 +71,8 @@ template <class Method>
   requires std::is_member_function_pointer_v<Method>
 struct Invoker<Method> {
   template <class Owner, class... Args>
-  static auto Call(Method method, Owner& owner, Args&&... args)
+  TAGBUS_ALWAYS_INLINE static auto Call(Method method, Owner& owner,
+                                        Args&&... args)
       -> decltype(((*owner).*method)(std::forward<Args>(args)...)) {
     return (AsClassOf(method, *owner).*method)(std::forward<Args>(args)...);
   }
@@ -80,14 +82,16 @@ template <auto kFunction>
 struct Invoker<Constant<kFunction>> {
   template <class Owner, class... Args>
     requires std::is_member_function_pointer_v<decltype(kFunction)>
-  static auto Call(Constant<kFunction> /*fn*/, Owner& owner, Args&&... args)
+  TAGBUS_ALWAYS_INLINE static auto Call(Constant<kFunction> /*fn*/,
+                                        Owner& owner, Args&&... args)
       -> decltype(((*owner).*kFunction)(std::forward<Args>(args)...)) {
     return (AsClassOf(kFunction, *owner).*
             kFunction)(std::forward<Args>(args)...);
   }
   template <class Owner, class... Args, auto kFree = kFunction>
     requires(!std::is_member_function_pointer_v<decltype(kFunction)>)
-  static auto Call(Constant<kFunction> /*fn*/, Owner& /*owner*/, Args&&... args)
+  TAGBUS_ALWAYS_INLINE static auto Call(Constant<kFunction> /*fn*/,
+                                        Owner& /*owner*/, Args&&... args)
       -> decltype(kFree(std::forward<Args>(args)...)) {
     return kFree(std::forward<Args>(args)...);
   }
@@ -108,7 +112,7 @@ struct Invoker<ByName<R>> {
 template <class Fn, class Last>
 struct Invoker<WithArgument<Fn, Last>> {
   template <class F, class Owner, class... Args>
-  static auto Call(F& bound, Owner& owner, Args&&... args)
+  TAGBUS_ALWAYS_INLINE static auto Call(F& bound, Owner& owner, Args&&... args)
       -> decltype(Invoker<Fn>::Call(bound.fn, owner,
                                     std::forward<Args>(args)...,
                                     std::as_const(bound.last))) {
@@ -118,7 +122,7 @@ struct Invoker<WithArgument<Fn, Last>> {
 };
 
 template <class Fn, class Owner, class... Args>
-auto Invoke(Fn& fn, Owner& owner, Args&&... args)
+TAGBUS_ALWAYS_INLINE auto Invoke(Fn& fn, Owner& owner, Args&&... args)
     -> decltype(Invoker<std::remove_const_t<Fn>>::Call(
         fn, owner, std::forward<Args>(args)...)) {
   return Invoker<std::remove_const_t<Fn>>::Call(fn, owner,

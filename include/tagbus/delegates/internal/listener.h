@@ -140,12 +140,12 @@ class Listener {
                                            const void* payload, TypeId type) {
     return Parts::Open(
         entry.binding,
-        [&](auto& fn, auto& owner) {
+        [&](auto& fn, auto& owner) TAGBUS_INLINE_LAMBDA {
           return Adapter::Call(fn, owner, frame, payload, type)
                      ? Outcome::kNext
                      : Outcome::kStop;
         },
-        [] { return Outcome::kDead; });
+        []() TAGBUS_INLINE_LAMBDA { return Outcome::kDead; });
   }
 
   static constexpr ListenerOps MakeOps(Thunk run, bool once) {

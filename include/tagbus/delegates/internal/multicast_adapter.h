@@ -54,7 +54,7 @@ struct MulticastAdapter<void(Args...)> {
   TAGBUS_ALWAYS_INLINE static bool Call(Fn& fn, Owner& owner,
                                         const Frame& /*frame*/,
                                         const void* payload, TypeId /*type*/) {
-    const auto call = [&](SharedArgument<Args>... args) {
+    const auto call = [&](SharedArgument<Args>... args) TAGBUS_INLINE_LAMBDA {
       static_cast<void>(internal::Invoke(fn, owner, args...));
     };
     if constexpr (sizeof...(Args) == 1) {
