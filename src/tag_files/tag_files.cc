@@ -17,6 +17,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "src/support/path_text.h"
 #include "src/support/text.h"
 #include "src/tag_files/list_builder.h"
 #include "tagbus/core/diagnostics.h"
@@ -28,15 +29,11 @@ namespace {
 namespace fs = std::filesystem;
 using internal::Concat;
 using internal::EqualsIgnoreCase;
-
-std::string Text(const fs::path& path) {
-  const std::u8string text = path.generic_u8string();
-  return {text.begin(), text.end()};
-}
+using internal::PathText;
 
 absl::Status CannotRead(const fs::path& path, std::error_code error) {
   const std::string message =
-      Concat(Text(path), ": cannot read it: ", error.message());
+      Concat(PathText(path), ": cannot read it: ", error.message());
   return error == std::errc::no_such_file_or_directory
              ? absl::NotFoundError(message)
              : absl::UnavailableError(message);
@@ -48,7 +45,7 @@ absl::Status TooLarge(std::string_view file_name) {
 }
 
 std::optional<TagFormat> FormatOf(const fs::path& path) {
-  const std::string extension = Text(path.extension());
+  const std::string extension = PathText(path.extension());
   if (EqualsIgnoreCase(extension, ".ini")) return TagFormat::kIni;
   if (EqualsIgnoreCase(extension, ".json")) return TagFormat::kJson;
   for (const char* table : {".csv", ".tsv", ".txt"}) {
@@ -61,11 +58,11 @@ absl::Status AddFile(const fs::path& path, internal::ListBuilder& builder) {
   std::error_code error;
   const auto size = fs::file_size(path, error);
   if (error) return CannotRead(path, error);
-  if (size > kMaxTagFileBytes) return TooLarge(Text(path));
+  if (size > kMaxTagFileBytes) return TooLarge(PathText(path));
   const std::optional<TagFormat> format = FormatOf(path);
   if (!format.has_value()) {
     return absl::InvalidArgumentError(
-        Concat(Text(path),
+        Concat(PathText(path),
                ": a tag file's name ends in .ini, .json, .csv, .tsv or .txt"));
   }
   std::string bytes(static_cast<std::size_t>(size), '\0');
@@ -74,7 +71,7 @@ absl::Status AddFile(const fs::path& path, internal::ListBuilder& builder) {
            .read(bytes.data(), static_cast<std::streamsize>(size))) {
     return CannotRead(path, {errno, std::generic_category()});
   }
-  return builder.Add(std::move(bytes), *format, Text(path));
+  return builder.Add(std::move(bytes), *format, PathText(path));
 }
 
 template <class Iterator>
@@ -83,7 +80,7 @@ std::vector<fs::path> ListByName(const fs::path& folder,
   std::vector<std::pair<std::string, fs::path>> entries;
   for (Iterator entry(folder, error); !error && entry != Iterator();
        entry.increment(error)) {
-    entries.emplace_back(Text(entry->path()), entry->path());
+    entries.emplace_back(PathText(entry->path()), entry->path());
   }
   std::ranges::sort(entries, [](const auto& a, const auto& b) {
     const auto order = internal::CompareIgnoringCase(a.first, b.first);
@@ -102,7 +99,7 @@ absl::Status AddConfigFolder(const fs::path& folder,
   std::vector<fs::path> files;
   for (const fs::path& entry :
        ListByName<fs::directory_iterator>(folder, error)) {
-    const std::string name = Text(entry.filename());
+    const std::string name = PathText(entry.filename());
     if (EqualsIgnoreCase(name, "DefaultGameplayTags.ini"))
       files.push_back(entry);
     if (!EqualsIgnoreCase(name, "Tags") || error) continue;
@@ -110,7 +107,7 @@ absl::Status AddConfigFolder(const fs::path& folder,
          ListByName<fs::recursive_directory_iterator>(entry, error)) {
       // "._Name.ini" is what macOS leaves on a foreign disk.
       if (FormatOf(file) == TagFormat::kIni &&
-          !Text(file.filename()).starts_with("._")) {
+          !PathText(file.filename()).starts_with("._")) {
         files.push_back(file);
       }
     }
@@ -118,7 +115,7 @@ absl::Status AddConfigFolder(const fs::path& folder,
   if (error) return CannotRead(folder, error);
   if (files.empty()) {
     return absl::NotFoundError(
-        Concat(Text(folder),
+        Concat(PathText(folder),
                ": this is no Config folder: it has no DefaultGameplayTags.ini "
                "and no Tags/*.ini"));
   }

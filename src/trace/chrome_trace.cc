@@ -13,6 +13,7 @@
 
 #include "absl/status/status.h"
 #include "nlohmann/json.hpp"
+#include "src/support/path_text.h"
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/trace/text.h"
 
@@ -83,9 +84,8 @@ absl::Status WriteChromeTrace(const Tracer& tracer,
   if (std::ofstream(path, std::ios::binary) << json << std::flush)
     return absl::OkStatus();
   const std::string cause = std::generic_category().message(errno);
-  const std::u8string name = path.generic_u8string();
-  return absl::UnavailableError(Concat(std::string(name.begin(), name.end()),
-                                       ": cannot write it: ", cause));
+  return absl::UnavailableError(
+      Concat(internal::PathText(path), ": cannot write it: ", cause));
 }
 
 }  // namespace tagbus
