@@ -256,18 +256,19 @@ void ListenerStore::ForEachOwnedBy(const OwnerKey& owner, Visit visit) {
   const auto consider = [&](const Entry& entry) {
     return !key_of(entry).IsSameOwner(owner) || visit(entry);
   };
+  if (owner_index_ == nullptr && records_.size() <= kFewListeners) {
+    for (const Record& record : records_) {
+      if (record.serial != 0 && !consider(EntryOf(record))) return;
+    }
+    return;
+  }
   if (owner_index_ == nullptr) {
-    if (records_.size() > kFewListeners) owner_index_ = New<OwnerIndex>();
+    owner_index_ = New<OwnerIndex>();
     for (const Record& record : records_) {
       if (record.serial == 0) continue;
       const Entry& entry = EntryOf(record);
-      if (owner_index_ != nullptr) {
-        owner_index_->Add(key_of(entry), IdOf(entry));
-      } else if (!consider(entry)) {
-        return;
-      }
+      owner_index_->Add(key_of(entry), IdOf(entry));
     }
-    if (owner_index_ == nullptr) return;
   }
   owner_index_->ForEachCandidate(
       owner, [this](ListenerId id) { return Find(id) == nullptr; },
