@@ -50,7 +50,7 @@ void TimeRows(const char* name) {
     Time(kRows[i].work, name, bodies[i]);
 }
 
-void PrintHeadline() {
+void PrintFanOut() {
   const std::vector<const char*> columns = {kCompileTime, kRunTime, kBare,
                                             kCopying};
   std::vector<double> log_sums(columns.size());
@@ -61,7 +61,7 @@ void PrintHeadline() {
     if (entt == 0 || ours == 0) continue;
     if (rows++ == 0) {
       std::printf(
-          "\n### Speed-up over EnTT\n\n| Work | EnTT, ns | tagbus, ns | "
+          "\n### Inlined fan-out\n\n| Work | EnTT, ns | tagbus, ns | "
           "Compile-time method | "
           "Run-time method | Bare array | Copying bus | Target |\n"
           "|---|--:|--:|--:|--:|--:|--:|---|\n");
@@ -92,7 +92,7 @@ const Suite kSuite([] {
   TimeRows<Entt>(kEntt);
   TimeRows<BareArray>(kBare);
   TimeRows<Copying>(kCopying);
-  AddTable(0, &PrintHeadline);
+  AddTable(0, &PrintFanOut);
 
   std::vector<Comparison> rows;
   for (const int i : {1, 2, 3})
