@@ -130,6 +130,11 @@ void TimeInNewProcess(const std::string& work, const std::string& contender,
 
 bool IsFullRun() { return ThePlan().full_run; }
 
+bool HasRun(const std::string& prefix) {
+  const auto next = ThePlan().best.lower_bound(prefix);
+  return next != ThePlan().best.end() && next->first.starts_with(prefix);
+}
+
 void PerIteration(benchmark::State& state, double operations) {
   state.counters[kOperations] = operations;
 }

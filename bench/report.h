@@ -39,6 +39,9 @@ TAGBUS_ALWAYS_INLINE void Repeat(benchmark::State& state, Operation operation) {
 // Whether every benchmark is being run, and not a choice of them.
 bool IsFullRun();
 
+// Whether a benchmark whose name starts with `prefix` has been run.
+bool HasRun(const std::string& prefix);
+
 // Nanoseconds for an operation, the best of all repetitions; 0 if not run.
 double Nanoseconds(const std::string& work, const std::string& contender);
 
