@@ -23,10 +23,9 @@ absl::StatusOr<std::string> TourTags(const std::string& file) {
   // By name, since the registry also holds the arena's tags.
   std::set<std::string> names;
   for (const tagbus::TagDefinition& tag : list->tags) {
-    for (std::string_view name = tag.name; !name.empty();
-         name = tagbus::ParentTagName(name)) {
-      names.insert(absl::AsciiStrToLower(std::string(name)));
-    }
+    names.insert(absl::AsciiStrToLower(tag.name));
+    for (const std::string& parent : tagbus::ParentTagNames(tag.name))
+      names.insert(absl::AsciiStrToLower(parent));
   }
 
   tagbus::MessageBus bus;

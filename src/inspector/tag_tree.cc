@@ -22,7 +22,7 @@ constexpr std::size_t kFewTags = 100;  // So few start unfolded.
 
 // Another thread may add tags meanwhile; they wait for the next listing.
 void TagTree::ListFrom(Tag parent) {
-  for (const Tag tag : TagRegistry::Global().Children(parent)) {
+  for (const Tag tag : TagRegistry::Global().PeekChildren(parent)) {
     if (TagAccess::Index(tag) >= nodes_.size()) continue;
     NodeOf(parent).has_children = true;
     order_.push_back(tag);

@@ -1,10 +1,10 @@
 // What `tagbus-tags check` finds.
 
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "src/support/hash_containers.h"
 #include "src/support/text.h"
 #include "tagbus/core/diagnostics.h"
@@ -19,9 +19,8 @@ using internal::Concat;
 using internal::Quoted;
 
 template <class Value>
-using ByName =
-    internal::HashMap<std::string_view, Value, internal::HashIgnoringCase,
-                      internal::EqualIgnoringCase>;
+using ByName = internal::HashMap<std::string, Value, internal::HashIgnoringCase,
+                                 internal::EqualIgnoringCase>;
 
 class Checker {
  public:
@@ -49,8 +48,9 @@ class Checker {
 
   void CheckSpelling(const TagDefinition& tag) {
     bool conflict = false;
-    for (std::string_view name = tag.name; !name.empty();
-         name = ParentTagName(name)) {
+    std::vector<std::string> names = ParentTagNames(tag.name);
+    names.insert(names.begin(), tag.name);
+    for (const std::string& name : names) {
       const auto& [spelling, known] =
           *known_.try_emplace(name, Known{tag.where}).first;
       if (spelling == name || conflict) continue;
@@ -74,8 +74,7 @@ class Checker {
   // The nearest restricted tag above it decides.
   void CheckRestriction(const TagDefinition& tag) {
     if (known_[tag.name].restricted_row != nullptr) return;
-    for (auto name = ParentTagName(tag.name); !name.empty();
-         name = ParentTagName(name)) {
+    for (const std::string& name : ParentTagNames(tag.name)) {
       const TagDefinition* parent = known_[name].restricted_row;
       if (parent == nullptr) continue;
       if (parent->restriction == Restriction::kRestrictedChildrenOnly) {
@@ -89,10 +88,10 @@ class Checker {
 
   void CheckRedirects(const std::vector<TagRedirect>& redirects) {
     internal::RedirectTable table;
-    if (const absl::Status status = table.AddAll(redirects); !status.ok()) {
-      Find({}, internal::ToStd(status.message()));
-      return;
-    }
+    const internal::RedirectPlan plan = table.Plan(redirects);
+    table.Apply(plan);
+    for (const internal::RedirectCycle& cycle : plan.cycles)
+      Find(cycle.where, cycle.warning);
     ByName<const TagRedirect*> first_for_name;
     for (const TagRedirect& redirect : redirects) {
       if (internal::EqualsIgnoreCase(redirect.old_name, redirect.new_name))
@@ -100,11 +99,12 @@ class Checker {
       const TagRedirect* first =
           first_for_name.try_emplace(redirect.old_name, &redirect)
               .first->second;
-      const std::string_view target = table.Follow(redirect.old_name);
+      const std::string target(table.Follow(redirect.old_name));
       if (first != &redirect) {
         Find(redirect.where, "duplicate: ", Quoted(redirect.old_name),
              " is already redirected at ", first->where, ", which wins");
-      } else if (!known_.contains(target)) {
+      } else if (!target.empty() && target != redirect.old_name &&
+                 !known_.contains(target)) {
         Find(redirect.where, "dangling redirect: ", Quoted(redirect.old_name),
              " leads to ", Quoted(target),
              ", which none of these files defines");

@@ -9,19 +9,32 @@
 #include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "src/support/hash_containers.h"
 #include "src/support/text.h"
 #include "tagbus/core/diagnostics.h"
 
 namespace tagbus::internal {
+namespace {
+
+template <class Value>
+using ByName =
+    HashMap<std::string_view, Value, HashIgnoringCase, EqualIgnoringCase>;
+
+// A redirect that is not in the table yet.
+struct Candidate {
+  const TagRedirect* redirect;
+  Candidate* next = nullptr;  // The next on its chain, past any in the table.
+  const Candidate* reached_from = nullptr;  // Where that search started.
+  bool on_cycle = false;
+};
+
+}  // namespace
 
 struct RedirectTable::Links {
   struct Link {
     TagRedirect redirect;
     // Further along its chain, so that none is walked twice.
     Link* shortcut = nullptr;
-    std::size_t walk = 0;  // The last search for a cycle that passed here.
   };
 
   Link* Find(std::string_view name) {
@@ -34,54 +47,65 @@ struct RedirectTable::Links {
                                     : Find(link.redirect.new_name);
   }
 
-  // Looks from the links at `first` and after, since the others have none.
-  const Link* FindCycle(std::size_t first) {
-    const std::size_t first_walk = walks + 1;
-    for (std::size_t i = first; i < all.size(); ++i) {
-      Link* link = &all[i];
-      for (++walks; link != nullptr && link->walk < first_walk;
-           link = Next(*link)) {
-        link->walk = walks;
+  RedirectCycle MarkCycle(Candidate& start) {
+    RedirectCycle cycle{
+        {},
+        start.redirect->where,
+        Concat("these redirects form a cycle, which is left out: ",
+               start.redirect->old_name)};
+    for (Candidate* step = &start; !step->on_cycle; step = step->next) {
+      step->on_cycle = true;
+      cycle.members.push_back(step->redirect);
+      for (const TagRedirect* shown = step->redirect; shown != nullptr;) {
+        cycle.warning += Concat(" -> ", shown->new_name);
+        const Link* link = Find(shown->new_name);
+        shown = link != nullptr ? &link->redirect : nullptr;
       }
-      if (link != nullptr && link->walk == walks) return link;
     }
-    return nullptr;
+    return cycle;
   }
 
   std::deque<Link, HookAllocator<Link>> all;
-  HashMap<std::string_view, Link*, HashIgnoringCase, EqualIgnoringCase> by_name;
-  std::size_t walks = 0;
+  ByName<Link*> by_name;
 };
 
 RedirectTable::RedirectTable() : links_(New<Links>()) {}
 
 RedirectTable::~RedirectTable() = default;
 
-absl::Status RedirectTable::AddAll(std::span<const TagRedirect> redirects) {
-  auto& [all, by_name, walks] = *links_;
-  const std::size_t first = all.size();
+RedirectPlan RedirectTable::Plan(std::span<const TagRedirect> redirects) {
+  std::vector<Candidate> candidates;
+  ByName<std::size_t> places;
   for (const TagRedirect& redirect : redirects) {
-    if (EqualsIgnoreCase(redirect.old_name, redirect.new_name) ||
-        by_name.contains(redirect.old_name)) {
-      continue;
+    if (!EqualsIgnoreCase(redirect.old_name, redirect.new_name) &&
+        links_->Find(redirect.old_name) == nullptr &&
+        places.emplace(redirect.old_name, candidates.size()).second) {
+      candidates.push_back({&redirect});
     }
-    all.push_back({redirect});
+  }
+  for (Candidate& candidate : candidates) {
+    const auto next = places.find(Follow(candidate.redirect->new_name));
+    if (next != places.end()) candidate.next = &candidates[next->second];
+  }
+
+  RedirectPlan plan;
+  for (Candidate& start : candidates) {
+    Candidate* step = &start;
+    for (; step != nullptr && step->reached_from == nullptr; step = step->next)
+      step->reached_from = &start;
+    if (step != nullptr && step->reached_from == &start)
+      plan.cycles.push_back(links_->MarkCycle(*step));
+    if (!start.on_cycle) plan.added.push_back(start.redirect);
+  }
+  return plan;
+}
+
+void RedirectTable::Apply(const RedirectPlan& plan) {
+  auto& [all, by_name] = *links_;
+  for (const TagRedirect* redirect : plan.added) {
+    all.push_back({*redirect});
     by_name.emplace(all.back().redirect.old_name, &all.back());
   }
-  const Links::Link* start = links_->FindCycle(first);
-  if (start == nullptr) return absl::OkStatus();
-
-  std::string message =
-      Concat(Prefix(start->redirect.where),
-             "these redirects form a cycle: ", start->redirect.old_name);
-  const Links::Link* link = start;
-  do {
-    message += Concat(" -> ", link->redirect.new_name);
-    link = links_->Find(link->redirect.new_name);
-  } while (link != start);
-  for (; all.size() > first; all.pop_back())
-    by_name.erase(all.back().redirect.old_name);
-  return absl::InvalidArgumentError(message);
 }
 
 std::string_view RedirectTable::Follow(std::string_view name) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tagbus/core/diagnostics.h"
+#include "tagbus/tags/tag_registry.h"
 
 namespace tagbus {
 
@@ -89,7 +90,8 @@ LoadedTags TagContainer::Load(std::span<const std::string> names) {
   internal::Vector<Tag> tags;
   for (const std::string& name : names) {
     tags.push_back(Tag::Find(name));
-    if (!tags.back().IsValid()) loaded.unknown.push_back(name);
+    if (!tags.back().IsValid() && !TagRegistry::Global().IsRetired(name))
+      loaded.unknown.push_back(name);
   }
   loaded.tags = TagContainer(tags);
   return loaded;

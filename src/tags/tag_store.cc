@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "src/support/text.h"
@@ -52,9 +53,9 @@ Tag TagStore::Find(const Key& key) const {
 }
 
 std::uint32_t TagStore::CountMissing(std::string_view name) const {
-  std::uint32_t missing = 0;
-  for (; !name.empty() && !Find(name).IsValid(); name = ParentTagName(name)) {
-    ++missing;
+  std::uint32_t missing = Find(name).IsValid() ? 0 : 1;
+  for (const std::string& parent : ParentTagNames(name)) {
+    if (!Find(parent).IsValid()) ++missing;
   }
   return missing;
 }
@@ -66,15 +67,19 @@ Tag TagStore::Insert(std::string_view name) {
   return Append(key);
 }
 
-// Implied parents borrow the front of their first child's name.
-Tag TagStore::Append(const Key& kept) {
-  Tag parent;
-  if (const auto name = ParentTagName(kept.name); !name.empty()) {
-    const Key key(name);
-    parent = Find(key);
-    if (!parent.IsValid()) parent = Append(key);
-  }
+Tag TagStore::InsertParentOf(std::string_view kept_name) {
+  const std::size_t dot = kept_name.rfind('.');
+  if (dot == std::string_view::npos) return {};
+  if (kept_name.find("..") != std::string_view::npos)
+    return Insert(ParentTagNames(kept_name).front());
+  // Any other parent's name is the front of its child's, and can borrow that.
+  const Key key(kept_name.substr(0, dot));
+  const Tag known = Find(key);
+  return known.IsValid() ? known : Append(key);
+}
 
+Tag TagStore::Append(const Key& kept) {
+  const Tag parent = InsertParentOf(kept.name);
   const std::uint32_t index = TagCount() + 1;
   TagNode*& page = tag_pages[index / kTagsPerPage];
   if (page == nullptr) page = New<std::array<TagNode, kTagsPerPage>>()->data();

@@ -49,6 +49,7 @@ class TagStore {
   };
 
   Tag Find(const Key& key) const;
+  Tag InsertParentOf(std::string_view kept_name);
   Tag Append(const Key& kept);
   const std::uint32_t* AncestorsOfChildren(Tag parent);
   void* Carve(std::size_t size, std::size_t alignment);

@@ -25,7 +25,8 @@ constexpr std::string_view kUsage =
     R"(Usage: tagbus-tags COMMAND [OPTIONS] FILE...
 
 Reads gameplay tags from Unreal's ini files, from CSV or JSON tables, and from
-whole Config folders. Results go to standard output, warnings to standard error.
+the folder of a project, of a plug-in or of its Config. Results go to standard
+output, warnings to standard error.
 
 Commands:
   list       Every tag and implied parent, one a line
@@ -97,7 +98,10 @@ void PrintTree(Tag parent, std::string& out) {
   const TagRegistry& registry = TagRegistry::Global();
   for (const Tag tag : registry.Children(parent)) {
     out.append(2 * static_cast<std::size_t>(parent.Depth()), ' ');
-    out += tag.Name().substr(parent.IsValid() ? parent.Name().size() + 1 : 0);
+    // A name with an empty level is shown whole, to tell "A..B" from "A.B".
+    const std::string_view name = tag.Name();
+    const bool whole = name.find("..") != std::string_view::npos;
+    out += whole ? name : name.substr(name.rfind('.') + 1);
     if (const auto comment = registry.Comment(tag); !comment.empty()) {
       out += Concat("  // ", internal::Printable(comment));
     }

@@ -1,6 +1,7 @@
 #include "tagbus/tags/tag.h"
 
 #include <cstddef>
+#include <functional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -50,6 +51,17 @@ TEST(Tag, MatchesItselfAndItsImpliedParentsOnly) {
   EXPECT_EQ(AddTag("A..C").Parent(), a);
   EXPECT_EQ(AddTag("A.B.C").MatchDepth(AddTag("A.B.D.E")), 2);
   EXPECT_EQ(ab.MatchDepth(kLater), 0);
+}
+
+TEST(Tag, AnEmptyLevelStaysInItsNameButNotInItsParents) {
+  const std::size_t before = Registry().Size();
+  const Tag tag = AddTag("Gap...Mid..Low.End");
+  EXPECT_EQ(tag.Name(), "Gap...Mid..Low.End");
+  EXPECT_EQ(tag.Parent().Name(), "Gap.Mid.Low");
+  EXPECT_TRUE(tag.Matches(Tag::Find("Gap.Mid")));
+  EXPECT_EQ(Registry().Size(), before + 4);
+  EXPECT_EQ(ParentTagNames(tag.Name()),
+            (std::vector<std::string>{"Gap.Mid.Low", "Gap.Mid", "Gap"}));
 }
 
 TEST(Tag, AnInvalidOneMatchesNothingAndHasNoName) {
@@ -143,19 +155,82 @@ TEST(Redirects, MayLeadToATagOrRedirectThatComesLater) {
   EXPECT_EQ(Tag::Find("Late.Old").Name(), "Late.New");
 }
 
-TEST(Redirects, ACycleIsAnErrorThatListsItAndChangesNothing) {
+TEST(Redirects, ACycleIsLeftOutWithAWarningThatListsIt) {
+  LogCapture log;
   ASSERT_TRUE(IsOk(Redirect({{"C.1", "C.2"}, {"C.2", "C.3"}}, {{"C.3"}})));
   EXPECT_EQ(Tag::Find("C.1").Name(), "C.3");
-  EXPECT_TRUE(IsError(Redirect({{"C.3", "C.1"}}, {{"C.Extra"}}),
-                      "C.3 -> C.1 -> C.2 -> C.3"));
+  ASSERT_TRUE(IsOk(Redirect({{"C.0", "C.3"}, {"C.3", "C.1"}}, {{"C.Extra"}})));
+  EXPECT_TRUE(IsOneLine(log.Take(), "C.3 -> C.1 -> C.2 -> C.3"));
+  EXPECT_EQ(Tag::Find("C.0").Name(), "C.3");
   EXPECT_EQ(Tag::Find("C.1").Name(), "C.3");
-  EXPECT_FALSE(Tag::Find("C.Extra").IsValid());
+  EXPECT_TRUE(Tag::Find("C.Extra").IsValid());
+}
+
+TEST(Redirects, OneToAnEmptyNameRetiresTheTagButNotItsChildren) {
+  ASSERT_TRUE(IsOk(Redirect({{"Cut.Older", "Cut.Old"}, {"Cut.Old", ""}},
+                            {{"Cut.Old.Child"}})));
+  EXPECT_FALSE(Tag::Find("Cut.Old").IsValid());
+  EXPECT_TRUE(IsError(Registry().Resolve("Cut.Older").status(), "retired"));
+  EXPECT_TRUE(IsError(Registry().Add("Cut.Old").status(), "retired"));
+  const std::vector<std::string> saved = {"Cut.Old", "Cut.Old.Child", "Cut.X"};
+  const LoadedTags loaded = TagContainer::Load(saved);
+  EXPECT_EQ(loaded.tags.ToString(), "{Cut.Old.Child}");
+  EXPECT_EQ(loaded.unknown, std::vector<std::string>{"Cut.X"});
 }
 
 TEST(Redirects, MayNotLeadAwayFromANameThatCodeDefines) {
   EXPECT_TRUE(IsError(Redirect({{"static.later", "Elsewhere"}}), "Static.Later",
-                      "code defines"));
+                      "has defined"));
   EXPECT_EQ(Tag::Find("Static.Later"), kLater);
+}
+
+TEST(Redirects, MayNotLeadAwayFromATagThatWasHandedOut) {
+  const std::function<void(const std::string&)> uses[] = {
+      [](const std::string& name) { Tag::Find(name); },
+      [](const std::string& name) { Tag::Require(name); },
+      [](const std::string& name) { TagQuery::Parse(name).IgnoreError(); },
+      [](const std::string& name) { TagContainer::Load({&name, 1}); },
+      [](const std::string&) { Registry().Children(Tag::Find("Used")); },
+      [](const std::string&) { Registry().All(); }};
+  std::string name = "Used.";
+  for (const auto& use : uses) {
+    name += 'x';
+    ASSERT_TRUE(IsOk(Redirect({}, {{name}})));
+    use(name);
+    EXPECT_TRUE(
+        IsError(Redirect({{name, "Unused"}}, {{"Unused"}}), name, "split"));
+    EXPECT_TRUE(IsError(Redirect({{name, ""}}), name, "split"));
+    EXPECT_EQ(Tag::Find(name).Name(), name);
+  }
+  EXPECT_FALSE(Tag::Find("Unused").IsValid());
+}
+
+TEST(Redirects, MayNotMoveTheEndOfAChainThatIsInUse) {
+  ASSERT_TRUE(IsOk(Redirect({{"Chain.1", "Chain.2"}}, {{"Chain.2"}})));
+  const Tag tag = Tag::Find("Chain.1");
+  EXPECT_TRUE(IsError(Redirect({{"Chain.2", "Chain.3"}}), "split"));
+  EXPECT_EQ(Tag::Find("Chain.1"), tag);
+}
+
+TEST(Redirects, MayLeadAwayFromATagThatWasOnlyLoadedShownOrSuggested) {
+  ASSERT_TRUE(IsOk(Redirect({}, {{"Idle.Sleeping"}})));
+  EXPECT_EQ(Registry().PeekChildren(Tag::Find("Idle")).size(), 1U);
+  EXPECT_TRUE(IsError(Registry().Resolve("Idle.Sleping").status(), "Sleeping"));
+  EXPECT_TRUE(IsOk(Redirect({{"Idle.Sleeping", "Idle"}})));
+}
+
+TEST(Redirects, MayLeadAwayFromTheParentOfATagInUse) {
+  const Tag child = AddTag("Former.Child");
+  EXPECT_TRUE(IsOk(Redirect({{"Former", "Latter"}})));
+  EXPECT_EQ(Tag::Find("Former.Child"), child);
+}
+
+TEST(Redirects, MayBeLoadedAgainWhateverIsInUse) {
+  for (int load = 0; load < 2; ++load) {
+    EXPECT_TRUE(IsOk(Redirect({{"Again.Old", "Again.New"}},
+                              {{"Again.Old"}, {"Again.New"}})));
+    Registry().All();
+  }
 }
 
 }  // namespace

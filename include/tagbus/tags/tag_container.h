@@ -124,7 +124,7 @@ class TAGBUS_API TagContainer {
 struct LoadedTags {
   TagContainer tags;
   // Keep these and save them again, or a tag of a plug-in that is not loaded
-  // will be lost.
+  // will be lost. A retired tag is in neither list.
   std::vector<std::string> unknown;
 };
 

@@ -28,7 +28,7 @@ struct TagDefinition {
 // that name alone, not its children. The first for a name wins.
 struct TagRedirect {
   std::string old_name;
-  std::string new_name;
+  std::string new_name;  // Empty to retire the tag.
   SourceLocation where = {};
 };
 

@@ -5,7 +5,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
+
+#include "tagbus/core/api.h"
 
 namespace tagbus {
 
@@ -32,12 +36,9 @@ constexpr std::string_view TagNameProblem(std::string_view name) {
   return depth > kMaxTagDepth ? "has more than 64 levels" : "";
 }
 
-// "A" for "A.B", and for "A..B" too. Empty for a top-level name.
-constexpr std::string_view ParentTagName(std::string_view name) {
-  const std::size_t dot = name.rfind('.');
-  if (dot == std::string_view::npos) return {};
-  return name.substr(0, name.find_last_not_of('.', dot) + 1);
-}
+// The names of a tag's parents, nearest first. They have no empty levels:
+// "A.B.C" and "A..B.C" both give "A.B" and "A".
+TAGBUS_API std::vector<std::string> ParentTagNames(std::string_view name);
 
 }  // namespace tagbus
 

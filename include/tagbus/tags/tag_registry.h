@@ -3,6 +3,10 @@
 //
 //   absl::StatusOr<tagbus::Tag> poison =
 //       tagbus::TagRegistry::Global().Add("Combat.Damage.Poison");
+//
+// A tag is "in use" once a constant, Add, Find, Resolve, All or Children has
+// given it out. From then on its name cannot be redirected: the program would
+// go on using the old tag while the name led to the new one.
 
 #ifndef TAGBUS_TAGS_TAG_REGISTRY_H_
 #define TAGBUS_TAGS_TAG_REGISTRY_H_
@@ -29,16 +33,15 @@ class TAGBUS_API TagRegistry {
 
   // Adds the tag and its parents, or returns the tag that has the name already.
   // The first comment that is not empty is kept. A name that has been
-  // redirected gives the tag that it leads to.
+  // redirected gives the tag that it leads to, and a retired one is an error.
   absl::StatusOr<Tag> Add(std::string_view name, std::string_view comment = {});
 
-  // Adds data, all of it or none. It is an error if redirects form a cycle, or
-  // if one leads away from a name that Add or a constant has defined: code
-  // would go on using the old tag while data used the new.
+  // Adds data, all of it or none. A new redirect away from a tag that is in use
+  // is an error. Redirects that form a cycle are left out, with a warning.
   absl::Status AddAll(std::span<const TagDefinition> tags,
                       std::span<const TagRedirect> redirects = {});
 
-  // Follows redirects. Invalid if the name is unknown.
+  // Follows redirects. Invalid if the name is unknown or retired.
   Tag Find(std::string_view name) const;
 
   // The same, with an error that suggests the nearest known name. Failing reads
@@ -48,6 +51,9 @@ class TAGBUS_API TagRegistry {
   // In name order, with chains followed.
   std::vector<TagRedirect> Redirects() const;
   bool IsRedirected(std::string_view name) const;
+
+  // Whether the name's redirects end in an empty name.
+  bool IsRetired(std::string_view name) const;
 
   // Valid until the process ends.
   std::string_view Comment(Tag tag) const;
@@ -60,6 +66,9 @@ class TAGBUS_API TagRegistry {
 
   // In name order. The invalid tag's children are the top-level tags.
   std::vector<Tag> Children(Tag parent) const;
+
+  // The same without putting them in use, for a tool that only shows them.
+  std::vector<Tag> PeekChildren(Tag parent) const;
 
  private:
   struct State;

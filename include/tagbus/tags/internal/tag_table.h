@@ -22,7 +22,8 @@ struct TagNode {
   std::uint32_t name_hash;  // Of the name in lower case.
   std::uint16_t name_size;
   std::uint8_t depth;
-  bool defined_in_code;  // Guarded by the registry's lock.
+  // Whether the registry has handed this tag out. Guarded by its lock.
+  bool in_use;
 };
 
 inline constexpr std::uint32_t kTagsPerPage = 512;
