@@ -1,6 +1,6 @@
 # tagbus_tag_header(<target> HEADER <path> [NAMESPACE <name>] FILES <file>...)
 #
-# Writes a header of constants from tag files or Config folders, which <target>
+# Writes a header of constants from tag files or folders, which <target>
 # and what links it can include as "<path>".
 function(tagbus_tag_header target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;NAMESPACE" "FILES")

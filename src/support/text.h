@@ -35,6 +35,13 @@ inline std::string_view Trim(std::string_view text,
   return text.substr(first, text.find_last_not_of(ends) + 1 - first);
 }
 
+inline bool IsLeadSurrogate(char16_t unit) {
+  return (unit & 0xfc00U) == 0xd800;
+}
+inline bool IsTrailSurrogate(char16_t unit) {
+  return (unit & 0xfc00U) == 0xdc00;
+}
+
 inline char ToLower(char c) {
   return static_cast<char>(absl::ascii_tolower(static_cast<unsigned char>(c)));
 }

@@ -7,14 +7,12 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_replace.h"
+#include "src/support/text.h"
 #include "src/tag_files/rows.h"
 #include "utf8/unchecked.h"  // The checked functions throw.
 
 namespace tagbus::internal {
 namespace {
-
-bool IsLead(char16_t unit) { return (unit & 0xfc00U) == 0xd800; }
-bool IsTrail(char16_t unit) { return (unit & 0xfc00U) == 0xdc00; }
 
 // Returns false, with the text up to the fault, if it is not UTF-16.
 bool FromUtf16(std::string& bytes, bool big_endian) {
@@ -28,9 +26,9 @@ bool FromUtf16(std::string& bytes, bool big_endian) {
   }
   // The converter trusts its input, so it gets only what is properly paired.
   auto end = units.begin();
-  while (end != units.end() && !IsTrail(*end)) {
-    const bool pair = IsLead(*end);
-    if (pair && (end + 1 == units.end() || !IsTrail(end[1]))) break;
+  while (end != units.end() && !IsTrailSurrogate(*end)) {
+    const bool pair = IsLeadSurrogate(*end);
+    if (pair && (end + 1 == units.end() || !IsTrailSurrogate(end[1]))) break;
     end += pair ? 2 : 1;
   }
   const bool whole = end == units.end() && bytes.size() % 2 == 0;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -13,8 +14,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "src/support/text.h"
+#include "src/tag_files/ini_lines.h"
 #include "src/tag_files/ini_value.h"
 #include "src/tag_files/rows.h"
 
@@ -45,6 +46,35 @@ std::size_t IndexIn(const std::array<std::string_view, kSize>& names,
       names,
       [name](std::string_view known) { return EqualsIgnoreCase(known, name); });
   return static_cast<std::size_t>(found - names.begin());
+}
+
+// What stands before a row's =.
+struct RowStart {
+  explicit RowStart(std::string_view line)
+      : has_sign(line.find_first_of("+-.!^") == 0) {
+    if (has_sign) sign = line[0] == '^' ? '!' : line[0];
+    name = line.substr(0, line.find('=')).substr(has_sign ? 1 : 0);
+    // Old files number their rows.
+    name = Trim(name.substr(0, name.find('[')));
+    key = static_cast<Key>(IndexIn(kKeys, name));
+  }
+
+  // Whether this is a sign and all or the front of a key that we know.
+  bool BeginsKnownKey() const {
+    return has_sign && !name.empty() &&
+           std::ranges::any_of(kKeys, [this](std::string_view known) {
+             return EqualsIgnoreCase(known.substr(0, name.size()), name);
+           });
+  }
+
+  bool has_sign;
+  char sign = '.';  // Both signs that clear are given as '!'.
+  std::string_view name;
+  Key key;
+};
+
+bool StartsSectionOrKnownRow(std::string_view line) {
+  return line.starts_with('[') || RowStart(line).key != Key::kUnknown;
 }
 
 // How a row was written. Each key of each section is an array of its own.
@@ -114,19 +144,17 @@ bool NamesATag(std::string_view value) {
 
 class IniParser {
  public:
-  explicit IniParser(Rows& rows) : rows_(rows) {}
-
-  absl::Status Parse(std::string_view text) {
+  IniParser(std::string_view text, Rows& rows)
+      : lines_(text, &StartsSectionOrKnownRow), rows_(rows) {
     constexpr std::size_t kShortRow = 32;
     const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n'));
     rows_.list.tags.reserve(std::min(lines + 1, text.size() / kShortRow));
+  }
+
+  absl::Status Parse() {
     std::uint32_t first_content = 0;
-    for (const absl::string_view raw : absl::StrSplit(ToAbsl(text), '\n')) {
-      ++line_;
-      const std::string_view line = TrimPasted(ToStd(raw), " \t");
-      if (line.empty() || line[0] == ';' || line[0] == '#' ||
-          line.starts_with("//"))
-        continue;
+    for (auto line = lines_.Next(); !line.empty(); line = lines_.Next()) {
+      line_ = lines_.Number();
       if (first_content == 0) first_content = line_;
       const std::string_view problem =
           line[0] == '[' ? ReadSection(line) : ReadRow(line);
@@ -159,17 +187,15 @@ class IniParser {
   }
 
   std::string_view ReadRow(std::string_view line) {
-    const bool signed_row =
-        std::string_view("+-.!").find(line[0]) != std::string_view::npos;
-    const char sign = signed_row ? line[0] : '.';
+    const RowStart start(line);
     const std::size_t equals = line.find('=');
-    std::string_view name = line.substr(0, equals).substr(signed_row ? 1 : 0);
-    // Old files number their rows.
-    name = Trim(name.substr(0, name.find('[')));
-    const auto key = static_cast<Key>(IndexIn(kKeys, name));
+    const bool has_value = equals != std::string_view::npos;
+    const std::optional<std::string_view> value =
+        lines_.Value(has_value ? line.substr(equals + 1) : "");
+    if (!value) return "the row is cut short: its { is never closed";
 
     if (section_ == kSections.size()) {
-      if (key <= Key::kRedirects) {
+      if (start.key <= Key::kRedirects) {
         rows_.Warn(
             line_,
             "this row is passed over: it is not in a gameplay tags section",
@@ -177,12 +203,20 @@ class IniParser {
       }
       return {};
     }
-    const bool has_value = equals != std::string_view::npos;
-    const std::string_view value =
-        has_value ? Trim(line.substr(equals + 1)) : "";
-    if (sign != '!' && !has_value) return "the row is cut short: it has no =";
-    if (name.find('(') != std::string_view::npos)
+    if (!has_value && (start.sign != '!' || start.key == Key::kUnknown)) {
+      if (start.BeginsKnownKey()) return "the row is cut short: it has no =";
+      rows_.Warn(line_, "this line is passed over: it has no =", true);
+      return {};
+    }
+    if (start.name.find('(') != std::string_view::npos &&
+        NamesATag(line.substr(line.find('(')))) {
       return "expected a key and = before the (";
+    }
+    return ReadValue(start, *value);
+  }
+
+  std::string_view ReadValue(const RowStart& start, std::string_view value) {
+    const auto& [has_sign, sign, name, key] = start;
     if (sign != '!' && key <= Key::kRedirects && value.empty()) {
       return "the row is cut short: nothing follows its =";
     }
@@ -201,7 +235,7 @@ class IniParser {
         return {};
       case Key::kInvalidCharacters: {
         IniField fields[] = {{"", &rows_.invalid_characters.emplace()}};
-        return ReadIniValue(value, fields);
+        return sign == '!' ? "" : ReadIniValue(value, fields);
       }
       case Key::kUnknown:
         if (NamesATag(value)) {
@@ -240,11 +274,21 @@ class IniParser {
     redirect.where = rows_.At(line_);
     IniField fields[] = {{"OldTagName", &redirect.old_name},
                          {"NewTagName", &redirect.new_name}};
-    return edit.sign == '!' ? "" : ReadIniValue(value, fields);
+    if (edit.sign == '!') return {};
+    const std::string_view problem = ReadIniValue(value, fields);
+    if (!redirect.old_name.empty() && !fields[1].found) {
+      rows_.Warn(line_,
+                 Concat("this redirect has no NewTagName, so it retires ",
+                        Quoted(redirect.old_name),
+                        "; if that is meant, write NewTagName=\"\""),
+                 true);
+    }
+    return problem;
   }
 
+  IniLines lines_;
   Rows& rows_;
-  std::uint32_t line_ = 0;
+  std::uint32_t line_ = 0;  // Where the current row starts.
   std::size_t section_ = kSections.size();
   bool has_sections_ = false;
   bool is_mistyped_section_ = false;  // Unless it is known.
@@ -255,7 +299,7 @@ class IniParser {
 }  // namespace
 
 absl::Status ParseIni(std::string_view text, Rows& rows) {
-  return IniParser(rows).Parse(text);
+  return IniParser(text, rows).Parse();
 }
 
 }  // namespace tagbus::internal

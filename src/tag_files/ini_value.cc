@@ -1,13 +1,18 @@
 #include "src/tag_files/ini_value.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "src/support/text.h"
+#include "utf8/unchecked.h"
 
 namespace tagbus::internal {
 namespace {
@@ -79,11 +84,38 @@ class Reader {
       rest_ = {stop, rest_.end()};
       if (Take('"')) return;
       if (rest_.size() < 2) return Fail("a quote is never closed");
-      const std::size_t escape = std::string_view("\\\"'nrt").find(rest_[1]);
-      const bool known = escape != std::string_view::npos;
-      out += known ? "\\\"'\n\r\t"[escape] : '\\';
-      rest_.remove_prefix(known ? 2 : 1);
+      ReadEscape(out);
     }
+  }
+
+  // A backslash that starts no escape stands for itself.
+  void ReadEscape(std::string& out) {
+    if (const std::optional<std::uint16_t> unit = TakeUtf16Unit()) {
+      std::u16string units(1, *unit);
+      if (IsLeadSurrogate(*unit)) units += TakeUtf16Unit().value_or(0);
+      if (IsLeadSurrogate(units.front()) != IsTrailSurrogate(units.back()))
+        return Fail("a \\u escape gives half of a surrogate pair");
+      utf8::unchecked::utf16to8(units.begin(), units.end(),
+                                std::back_inserter(out));
+      return;
+    }
+    const std::size_t escape = std::string_view("\\\"'nrt").find(rest_[1]);
+    const bool known = escape != std::string_view::npos;
+    out += known ? "\\\"'\n\r\t"[escape] : '\\';
+    rest_.remove_prefix(known ? 2 : 1);
+  }
+
+  // "\u" and up to four hex digits.
+  std::optional<std::uint16_t> TakeUtf16Unit() {
+    if (!rest_.starts_with("\\u")) return std::nullopt;
+    const std::string_view digits = rest_.substr(2, 4);
+    std::uint16_t unit = 0;
+    const char* end =
+        std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16)
+            .ptr;
+    if (end == digits.data()) return std::nullopt;
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    return unit;
   }
 
   std::string_view Word(std::string_view stops) {

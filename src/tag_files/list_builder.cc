@@ -12,7 +12,9 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
+#include "src/support/hash_containers.h"
 #include "src/support/text.h"
+#include "tagbus/tags/internal/redirect_table.h"
 #include "tagbus/tags/tag_name.h"
 #include "utf8/unchecked.h"
 
@@ -89,6 +91,19 @@ absl::Status ListBuilder::Repair(std::string& name, std::uint32_t line,
   return rows.Error(line, Concat("the tag name ", Quoted(name), " ", problem));
 }
 
+absl::Status ListBuilder::RepairTarget(TagRedirect& redirect,
+                                       Rows& rows) const {
+  const std::string_view name = TrimPasted(redirect.new_name, " ");
+  if (name.empty() || EqualsIgnoreCase(name, "None")) {
+    redirect.new_name.clear();
+    return absl::OkStatus();
+  }
+  absl::Status status = Repair(redirect.new_name, redirect.where.Line(), rows);
+  // A name such as "..." is a slip, not a wish to retire the tag.
+  if (redirect.new_name.empty()) redirect.old_name.clear();
+  return status;
+}
+
 absl::Status ListBuilder::Add(std::string bytes, TagFormat format,
                               std::string_view file_name) {
   Rows rows{Intern(file_name).data()};
@@ -111,12 +126,12 @@ absl::Status ListBuilder::Add(std::string bytes, TagFormat format,
     status.Update(Repair(tag.name, tag.where.Line(), rows));
   for (TagRedirect& redirect : redirects) {
     status.Update(Repair(redirect.old_name, redirect.where.Line(), rows));
-    status.Update(Repair(redirect.new_name, redirect.where.Line(), rows));
+    status.Update(RepairTarget(redirect, rows));
   }
   std::erase_if(tags,
                 [](const TagDefinition& tag) { return tag.name.empty(); });
   std::erase_if(redirects, [](const TagRedirect& redirect) {
-    return redirect.old_name.empty() || redirect.new_name.empty();
+    return redirect.old_name.empty();
   });
   if (tags.empty() && redirects.empty()) rows.Warn(0, "the file has no tags");
   std::ranges::sort(warnings, {}, [](const TagNote& note) {
@@ -127,6 +142,21 @@ absl::Status ListBuilder::Add(std::string bytes, TagFormat format,
   MoveAppend(redirects, list_.redirects);
   MoveAppend(warnings, list_.warnings);
   return status;
+}
+
+TagList ListBuilder::Finish() && {
+  HashSet<std::string, HashIgnoringCase, EqualIgnoringCase> on_a_cycle;
+  RedirectPlan plan = RedirectTable().Plan(list_.redirects);
+  for (RedirectCycle& cycle : plan.cycles) {
+    list_.warnings.push_back({cycle.where, std::move(cycle.warning), true});
+    for (const TagRedirect* member : cycle.members)
+      on_a_cycle.insert(member->old_name);
+  }
+  // By name, so that a later redirect which had lost does not now win.
+  std::erase_if(list_.redirects, [&](const TagRedirect& redirect) {
+    return on_a_cycle.contains(redirect.old_name);
+  });
+  return std::move(list_);
 }
 
 }  // namespace tagbus::internal

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "src/tag_files/rows.h"
@@ -21,11 +20,14 @@ class ListBuilder {
   absl::Status Add(std::string bytes, TagFormat format,
                    std::string_view file_name);
 
-  TagList Finish() && { return std::move(list_); }
+  // Leaves out the redirects that form cycles, which may span files.
+  TagList Finish() &&;
 
  private:
   // Leaves `name` empty if its row is to be skipped.
   absl::Status Repair(std::string& name, std::uint32_t line, Rows& rows) const;
+  // Leaves the old name empty if the redirect is to be skipped.
+  absl::Status RepairTarget(TagRedirect& redirect, Rows& rows) const;
 
   TagList list_;
   std::string invalid_characters_ = "\"',";

@@ -1,8 +1,6 @@
 #include "tagbus/tag_files/tag_files.h"
 
-#include <algorithm>
 #include <cerrno>
-#include <compare>
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
@@ -19,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "src/support/path_text.h"
 #include "src/support/text.h"
+#include "src/tag_files/folders.h"
 #include "src/tag_files/list_builder.h"
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/tags/tag_registry.h"
@@ -27,17 +26,10 @@ namespace tagbus {
 namespace {
 
 namespace fs = std::filesystem;
+using internal::CannotRead;
 using internal::Concat;
 using internal::EqualsIgnoreCase;
 using internal::PathText;
-
-absl::Status CannotRead(const fs::path& path, std::error_code error) {
-  const std::string message =
-      Concat(PathText(path), ": cannot read it: ", error.message());
-  return error == std::errc::no_such_file_or_directory
-             ? absl::NotFoundError(message)
-             : absl::UnavailableError(message);
-}
 
 absl::Status TooLarge(std::string_view file_name) {
   return absl::ResourceExhaustedError(Concat(
@@ -74,52 +66,11 @@ absl::Status AddFile(const fs::path& path, internal::ListBuilder& builder) {
   return builder.Add(std::move(bytes), *format, PathText(path));
 }
 
-template <class Iterator>
-std::vector<fs::path> ListByName(const fs::path& folder,
-                                 std::error_code& error) {
-  std::vector<std::pair<std::string, fs::path>> entries;
-  for (Iterator entry(folder, error); !error && entry != Iterator();
-       entry.increment(error)) {
-    entries.emplace_back(PathText(entry->path()), entry->path());
-  }
-  std::ranges::sort(entries, [](const auto& a, const auto& b) {
-    const auto order = internal::CompareIgnoringCase(a.first, b.first);
-    return std::is_eq(order) ? a.first < b.first : std::is_lt(order);
-  });
-  std::vector<fs::path> paths;
-  paths.reserve(entries.size());
-  for (auto& [name, path] : entries) paths.push_back(std::move(path));
-  return paths;
-}
-
-// Projects come from Windows, where the case of these names does not matter.
-absl::Status AddConfigFolder(const fs::path& folder,
-                             internal::ListBuilder& builder) {
-  std::error_code error;
-  std::vector<fs::path> files;
-  for (const fs::path& entry :
-       ListByName<fs::directory_iterator>(folder, error)) {
-    const std::string name = PathText(entry.filename());
-    if (EqualsIgnoreCase(name, "DefaultGameplayTags.ini"))
-      files.push_back(entry);
-    if (!EqualsIgnoreCase(name, "Tags") || error) continue;
-    for (const fs::path& file :
-         ListByName<fs::recursive_directory_iterator>(entry, error)) {
-      // "._Name.ini" is what macOS leaves on a foreign disk.
-      if (FormatOf(file) == TagFormat::kIni &&
-          !PathText(file.filename()).starts_with("._")) {
-        files.push_back(file);
-      }
-    }
-  }
-  if (error) return CannotRead(folder, error);
-  if (files.empty()) {
-    return absl::NotFoundError(
-        Concat(PathText(folder),
-               ": this is no Config folder: it has no DefaultGameplayTags.ini "
-               "and no Tags/*.ini"));
-  }
-  for (const fs::path& file : files) {
+absl::Status AddFolder(const fs::path& folder, internal::ListBuilder& builder) {
+  const absl::StatusOr<std::vector<fs::path>> files =
+      internal::FindTagFiles(folder);
+  if (!files.ok()) return files.status();
+  for (const fs::path& file : *files) {
     if (absl::Status status = AddFile(file, builder); !status.ok())
       return status;
   }
@@ -137,7 +88,7 @@ absl::StatusOr<TagList> ReadTags(std::span<const fs::path> paths) {
   for (const fs::path& path : paths) {
     std::error_code ignored;  // AddFile meets it again.
     absl::Status status = fs::is_directory(path, ignored)
-                              ? AddConfigFolder(path, builder)
+                              ? AddFolder(path, builder)
                               : AddFile(path, builder);
     if (!status.ok()) return status;
   }

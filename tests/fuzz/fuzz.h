@@ -36,7 +36,9 @@ inline void ParseAs(TagFormat format, std::string_view bytes) {
   }
   for (const TagRedirect& redirect : list->redirects) {
     Expect(TagNameProblem(redirect.old_name).empty(), redirect.old_name);
-    Expect(TagNameProblem(redirect.new_name).empty(), redirect.new_name);
+    Expect(
+        redirect.new_name.empty() || TagNameProblem(redirect.new_name).empty(),
+        redirect.new_name);
   }
   for (const TagNote& finding : CheckTags(*list)) {
     Expect(finding.ToString().starts_with("file:"),

@@ -19,6 +19,7 @@ expect 0 out $'class\nclass.1 \\\nDoor\nDoor..Ajar\nDoor.Open\nOld\nSword+1\nSwo
 expect 0 err 'b.csv:2: warning: the name "Door..Ajar." is repaired' "$1" list "${files[@]}"
 expect 0 out $'Old->Door.Open\nOlder->Door.Open' "$1" redirects "${files[@]}"
 expect 0 out $'class\n  1 \\  // two\\nlines\nDoor\n' "$1" tree "${files[@]}"
+expect 0 out $'\n  Door..Ajar\n  Open' "$1" tree "${files[@]}"
 expect 0 out '' "$1" check "$scratch/a.ini"
 expect 1 out 'b.csv:2: the name' "$1" check "${files[@]}"
 expect 0 out 'Usage:' "$1" --help

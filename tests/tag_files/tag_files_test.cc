@@ -5,6 +5,7 @@
 #include <ios>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -73,6 +74,98 @@ TEST(Ini, AppliesOperatorsToTheirOwnArray) {
           row("+", "B") + row("+", "B") + row("-", "B") + row(".", "C") +
           row(".", "C") + row("-", "C") + row("-", "D")),
       "Old C !11 ");
+}
+
+TEST(Ini, ACaretClearsAsAnExclamationMarkDoes) {
+  EXPECT_EQ(Ini("GameplayTags=A\n^GameplayTags=\nGameplayTags=B"), "B ");
+  EXPECT_EQ(Ini("GameplayTagRedirects=(OldTagName=A,NewTagName=B)\n"
+                "^GameplayTagRedirects\nGameplayTags=B"),
+            "B ");
+  EXPECT_EQ(Ini("!InvalidTagCharacters=ClearArray\nGameplayTags=a,r"), "a,r ");
+}
+
+TEST(Ini, AValueGoesOnAfterABackslash) {
+  EXPECT_EQ(Ini(R"ini(GameplayTagList=\
+                        (Tag="A", \  // why
+                        ; DevComment="no"
+                         DevComment="one \
+                                     two")
+                      GameplayTags=B.)ini"),
+            "A(one two) B !7 ");
+}
+
+TEST(Ini, ABackslashDoesNotHideTheNextRowOrSection) {
+  EXPECT_EQ(Ini(R"(; see C:\
+                   GameplayTags=A
+                   Folder=C:\Games\
+                   GameplayTags=B
+                   [Other]
+                   Folder=C:\
+                   [UserTags]
+                   GameplayTags="C\\"
+                   GameplayTags=D\)"),
+            "A B C\\ D ");
+}
+
+TEST(Ini, AValueGoesOnInsideBracesThatAreNotQuoted) {
+  EXPECT_EQ(Ini(R"ini(+GameplayTagList={(
+                        Tag="A",  // not }
+
+                        DevComment={"\"} {"}
+                      )}
+                      Unknown={
+                        GameplayTags=No
+                      }
+                      GameplayTags="B{")ini"),
+            "A(\"} {) B{ ");
+  EXPECT_TRUE(Holds(Ini("\nGameplayTags={A\nGameplayTags=B"),
+                    "f:3: ", "{ is never closed"));
+}
+
+TEST(Ini, ReadsUnicodeEscapes) {
+  EXPECT_EQ(Ini(R"(GameplayTags="\u00C9e\ud83d\udd25\u41 \\u0041\up")"),
+            "\xC3\x89"
+            "e\xF0\x9F\x94\xA5"
+            "A \\u0041\\up ");
+  for (const char* half : {"\\ud83d", "\\udd25", "\\ud83d\\u0041"}) {
+    EXPECT_TRUE(
+        Holds(Ini("GameplayTags=\""s + half + "\""), "f:2: ", "surrogate"));
+  }
+}
+
+TEST(Ini, AStrayLineGetsAWarning) {
+  for (const char* stray :
+       {"Spells go here", "- fire (and ice)", "-----", "!!! Keep sorted",
+        "GameplayTags", "{", "to do \\"}) {
+    EXPECT_EQ(Ini("GameplayTags=A\n"s + stray + "\nGameplayTags=B"), "A B !3 ")
+        << stray;
+  }
+  EXPECT_EQ(Ini("Deaths (hp = 0)\nGameplayTags=A"), "A ");
+}
+
+std::string RedirectRow(const std::string& from, const std::string& to) {
+  return "+GameplayTagRedirects=(OldTagName=\"" + from + "\",NewTagName=\"" +
+         to + "\")\n";
+}
+
+TEST(Ini, ARedirectToNothingRetiresItsTag) {
+  const std::string rows = RedirectRow("A", "") + RedirectRow("B", "None");
+  EXPECT_EQ(Ini(rows), "A> B> ");
+  EXPECT_TRUE(
+      CheckTags(*ParseTags(kSection + rows, TagFormat::kIni, "f")).empty());
+  EXPECT_EQ(Ini("GameplayTagRedirects=(OldTagName=A,NewTagNaem=B)"), "A> !2 ");
+  EXPECT_EQ(Ini(RedirectRow("A", "...") + "GameplayTags=A"), "A !2 ");
+}
+
+TEST(Ini, ARedirectCycleIsLeftOutAndTheRestIsRead) {
+  const auto list = ParseTags(
+      kSection + RedirectRow("In", "A") + RedirectRow("A", "B") +
+          RedirectRow("b", "a") + RedirectRow("A", "Loser") + "GameplayTags=A",
+      TagFormat::kIni, "f");
+  EXPECT_EQ(Summary(list), "A In>A !3 ");
+  const std::vector<TagNote> findings = CheckTags(list.value());
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_TRUE(Holds(findings[0].ToString(), "f:3: ", "A -> B -> a"));
 }
 
 TEST(Ini, RepairsNamesAndSkipsEmptyOnesWithAWarningEach) {
@@ -236,6 +329,37 @@ TEST_F(Folder, GivesTheDefaultFileThenTheOthersByName) {
   EXPECT_EQ(Summary(ReadTags(root)), "Z A B_ C !2 ");
 }
 
+TEST_F(Folder, ARootGivesItsConfigThenThoseOfItsPluginsByPath) {
+  const auto plugin = [this](const fs::path& folder, const std::string& tag) {
+    Write(folder / "Any.uplugin", "{}");
+    Write(folder / "Config/Tags/Any.ini", kSection + "GameplayTags=" + tag);
+  };
+  Write("Game.uproject", "{}");
+  Write("config/DefaultGameplayTags.ini", kSection + "GameplayTags=Game");
+  plugin("Plugins/Tags", "T");
+  plugin("Plugins/b/Addons/Inner", "Inner");
+  plugin("Plugins/b", "B");
+  plugin("Plugins/Content/A", "C");
+  plugin("Saved/StagedBuilds/Plugins/b", "Stale");
+  Write("Plugins/Bare/Bare.uplugin", "{}");
+  Write("Plugins/Notes/Config/Tags/Any.ini", kSection + "GameplayTags=No");
+  EXPECT_EQ(Summary(ReadTags(root)), "Game B Inner C T ");
+  EXPECT_EQ(Summary(ReadTags(root / "Plugins")), "B Inner C T ");
+  EXPECT_EQ(Summary(ReadTags(root / "Plugins/b")), "B Inner ");
+  EXPECT_EQ(Summary(ReadTags(root / "config")), "Game ");
+}
+
+TEST_F(Folder, ALinkedPluginIsReadOnceEvenIfLinksFormALoop) {
+  Write("Shared/Shared.uplugin", "{}");
+  Write("Shared/Config/Tags/Any.ini", kSection + "GameplayTags=Shared");
+  Write("Game/Game.uproject", "{}");
+  std::error_code error;
+  fs::create_directory_symlink(root / "Shared", root / "Game/Plugins", error);
+  if (error) GTEST_SKIP() << "this system makes no links";
+  fs::create_directory_symlink(root / "Game", root / "Shared/Back");
+  EXPECT_EQ(Summary(ReadTags(root / "Game")), "Shared ");
+}
+
 TEST_F(Folder, OneBrokenFileLeavesTheRegistryAsItWas) {
   LogCapture log;
   Write("DefaultGameplayTags.ini", kSection + "GameplayTags=Loaded.Later.");
@@ -252,7 +376,7 @@ TEST_F(Folder, OneBrokenFileLeavesTheRegistryAsItWas) {
 TEST_F(Folder, RefusesWhatIsMissingUnknownOrTooLarge) {
   EXPECT_TRUE(IsError(LoadTags(root / "none.ini"), "none.ini: cannot read"));
   EXPECT_TRUE(IsError(LoadTags(Write("tags.xlsx", "")), "tags.xlsx: ", ".csv"));
-  EXPECT_TRUE(IsError(LoadTags(root), "no Config folder"));
+  EXPECT_TRUE(IsError(LoadTags(root), "no DefaultGameplayTags.ini"));
   const fs::path large = Write("large.ini", "");
   fs::resize_file(large, kMaxTagFileBytes + 1);
   EXPECT_TRUE(IsError(LoadTags(large), "large.ini: ", "64 MiB"));

@@ -1,7 +1,7 @@
 // Reads Unreal's gameplay tag files as they are: ini files, CSV and JSON
-// exports of data tables, and whole Config folders.
+// exports of data tables, and whole projects.
 //
-//   absl::Status status = tagbus::LoadTags("MyGame/Config");
+//   absl::Status status = tagbus::LoadTags("MyGame");
 //
 // Reading gives plain data and touches nothing; adding it to the registry is a
 // second step, all or nothing. An error gives the file, the line and the cause.
@@ -47,8 +47,10 @@ struct TagList {
 
 enum class TagFormat : std::uint8_t { kIni, kCsv, kJson };
 
-// Each path is a file, whose extension gives its format, or a Config folder:
-// its DefaultGameplayTags.ini, then the ini files under Tags/ by name.
+// Each path is a file, whose extension gives its format, or a folder. A Config
+// folder gives its DefaultGameplayTags.ini, then the ini files under Tags/ by
+// name. The root of a project or a plug-in gives its Config folder, then that
+// of each plug-in below it, by path.
 absl::StatusOr<TagList> ReadTags(std::span<const std::filesystem::path> paths);
 absl::StatusOr<TagList> ReadTags(const std::filesystem::path& path);
 
