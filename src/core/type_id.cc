@@ -31,14 +31,16 @@ std::string_view ExplainNearMiss(TypeId actual, TypeId expected) {
   if (actual.IsVoid() || expected.IsVoid()) return {};
   const TypeInfo& a = *actual.Info();
   const TypeInfo& b = *expected.Info();
-  if (a.name_hash == b.name_hash && a.module != b.module) {
-    if (a.declared && b.declared) {
+  if (a.module != b.module) {
+    const bool both_declared = a.declared && b.declared;
+    if (both_declared && a.name_hash == b.name_hash) {
       return "the two have one name but differ in size or alignment: rebuild "
              "both modules against the same definition";
     }
-    if (HaveSameLayout(a, b)) {
+    if (!both_declared && a.spelling_hash == b.spelling_hash &&
+        HaveSameLayout(a, b)) {
       return "the two come from different modules: if they are one type, "
-             "write TAGBUS_DECLARE_TYPE beside it";
+             "write TAGBUS_DECLARE_TYPE beside it, where both modules see it";
     }
   }
   for (const BaseInfo* next = a.bases; next->type != nullptr; ++next) {

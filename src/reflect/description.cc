@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tagbus/core/diagnostics.h"
 #include "tagbus/core/source_location.h"
 #include "tagbus/core/type_id.h"
 #include "tagbus/reflect/internal/describe.h"
@@ -27,6 +28,31 @@ const TypeDescription* DescribeOneOf(TypeId type) {
   const TypeDescription* found = nullptr;
   ((found = type == TypeId::Of<Types>() ? &Describe<Types>() : found), ...);
   return found;
+}
+
+template <class Member>
+bool HasAllNames(std::span<const Member> members,
+                 std::span<const Member> wanted) {
+  return std::ranges::all_of(wanted, [members](const Member& member) {
+    return FindBy(members, member.name, &Member::name) != nullptr;
+  });
+}
+
+// A base of `derived`, at any depth, that has a member which `type` lacks.
+TypeId FindMissedBase(const TypeDescription& type, TypeId derived) {
+  for (const auto* next = derived.Info()->bases; next->type != nullptr;
+       ++next) {
+    const TypeId base(next->type);
+    const TypeDescription* inherited = Describe(base);
+    if (inherited != nullptr &&
+        !(HasAllNames(type.fields, inherited->fields) &&
+          HasAllNames(type.functions, inherited->functions))) {
+      return base;
+    }
+    if (const TypeId missed = FindMissedBase(type, base); !missed.IsVoid())
+      return missed;
+  }
+  return {};
 }
 
 }  // namespace
@@ -62,6 +88,14 @@ const TypeDescription* Describe(TypeId type) {
 }
 
 namespace internal {
+
+void CheckInheritedMembers(const TypeDescription& type) {
+  const TypeId missed = FindMissedBase(type, type.type);
+  if (missed.IsVoid()) return;
+  Report(type.type.Name(), " lacks the members of its base ", missed.Name(),
+         ": move the base's TAGBUS_REFLECT, and each TAGBUS_DECLARE_BASE that "
+         "leads to it, into the headers of their types");
+}
 
 // Reads from the right, so that the type's name, a string, is never looked at.
 std::vector<std::string_view> MemberNames(std::string_view spelling,

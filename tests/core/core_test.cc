@@ -71,6 +71,19 @@ TEST(TypeId, TypesThatAreSpelledOrNamedAlikeStayApart) {
   EXPECT_NE(TypeId::Of<long>(), TypeId::Of<long long>());
 }
 
+TEST(TypeId, TwoDeclarationsThatDifferAreReported) {
+  LogCapture log;
+  // As the macro would do in two more source files.
+  using internal::Declarer;
+  constexpr auto kName = internal::DeclarationKind::kName;
+  const Declarer<Named, kName, internal::Fnv1a("test.Named")> same(
+      {.name = "test.Named"});
+  EXPECT_TRUE(log.Take().empty());
+  const Declarer<Named, kName, internal::Fnv1a("test.Other")> other(
+      {.name = "test.Other"});
+  EXPECT_TRUE(IsOneLine(log.Take(), "Named has two different names"));
+}
+
 TEST(TypeId, IgnoresConstAndReferencesAndHasAName) {
   EXPECT_EQ(TypeId::Of<const Named&>(), TypeId::Of<Named>());
   EXPECT_EQ(TypeId::Of<Named>().Name(), "test.Named");

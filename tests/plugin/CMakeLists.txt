@@ -18,6 +18,16 @@ foreach(name first_plugin rebuilt_plugin)
 endforeach()
 target_compile_definitions(rebuilt_plugin PRIVATE REBUILT)
 
+# With visible symbols, the dynamic linker gives a plug-in its host's type ids.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  foreach(name hidden_plugin visible_plugin other_visible_plugin)
+    tagbus_test_plugin(${name} declaring_plugin.cc)
+    target_link_libraries(${name} PRIVATE tagbus::tagbus)
+  endforeach()
+  set_target_properties(visible_plugin other_visible_plugin PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_link_options(plugin_test PRIVATE LINKER:--export-dynamic-symbol=*type_info_of*Bare*)
+endif()
+
 # A plug-in that has the library linked in, as it should not.
 file(GLOB core_sources ${PROJECT_SOURCE_DIR}/src/core/*.cc)
 tagbus_test_plugin(selfish_plugin ${core_sources})

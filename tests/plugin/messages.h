@@ -21,6 +21,11 @@ TAGBUS_DECLARE_TYPE(Question, "game.Question");
 
 struct Undeclared {};
 
+// Only declaring_plugin.cc declares it.
+struct Bare {
+  int value = 0;
+};
+
 struct Stats {
 #ifdef REBUILT
   int added_in_the_rebuild = 0;

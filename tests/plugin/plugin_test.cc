@@ -86,6 +86,37 @@ TEST_F(Plugins, TradeMessagesAreUnloadedAndComeBackRebuilt) {
   });
 }
 
+#ifdef VISIBLE_PLUGIN
+TypeId BareIn(void* module) {
+  return TypeId(reinterpret_cast<const internal::TypeInfo* (*)()>(
+      Find(module, "BareInPlugin"))());
+}
+
+TEST(Declarations, OfAHostsTypeLastUntilTheLastPluginThatMakesThemIsUnloaded) {
+  const TypeId bare = TypeId::Of<game::Bare>();
+  void* first = Load(VISIBLE_PLUGIN);
+  void* second = Load(OTHER_VISIBLE_PLUGIN);
+  ASSERT_EQ(BareIn(first).Info(), bare.Info());
+  EXPECT_NE(Describe<game::Bare>().FindField("value"), nullptr);
+  Unload(first);
+  ASSERT_FALSE(IsLoaded(VISIBLE_PLUGIN));
+  EXPECT_EQ(bare.Name(), "plugin.Bare");
+  EXPECT_NE(Describe<game::Bare>().FindField("value"), nullptr);
+  Unload(second);
+  ASSERT_FALSE(IsLoaded(OTHER_VISIBLE_PLUGIN));
+  EXPECT_EQ(bare.Name(), "game::Bare");
+  EXPECT_EQ(Describe(bare), nullptr);
+}
+
+TEST(Declarations, ThatOnlyOneModuleSeesAreNamedAsTheCauseOfAMismatch) {
+  void* module = Load(HIDDEN_PLUGIN);
+  EXPECT_TRUE(
+      Holds(internal::ExplainNearMiss(BareIn(module), TypeId::Of<game::Bare>()),
+            "where both modules see it"));
+  Unload(module);
+}
+#endif
+
 TEST(TwoCopies, AreReportedWhenTheSecondIsLoaded) {
   ::testing::internal::CaptureStderr();
   EXPECT_NE(Load(SELFISH_PLUGIN), nullptr);

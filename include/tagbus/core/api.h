@@ -32,6 +32,13 @@
 #define TAGBUS_FUNCTION_SIGNATURE __PRETTY_FUNCTION__
 #endif
 
+// Runs a variable's initialiser before the ordinary ones of its whole module.
+#if defined(__GNUC__) || defined(__clang__)
+#define TAGBUS_INIT_FIRST __attribute__((init_priority(101)))
+#else
+#define TAGBUS_INIT_FIRST
+#endif
+
 #if defined(_MSC_VER)
 #define TAGBUS_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]
 #else

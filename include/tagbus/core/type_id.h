@@ -1,10 +1,16 @@
-// Run-time type ids without RTTI. Any type has one with no declaration; two
-// macros, written beside the type, say more about it:
+// Run-time type ids without RTTI. Any type has one with no declaration. Macros
+// at namespace scope say more about it:
 //
-//   struct CriticalDamage : Damage { float multiplier; };
-//   TAGBUS_DECLARE_BASE(CriticalDamage, Damage);   // Damage listeners hear it
-//   TAGBUS_DECLARE_TYPE(CriticalDamage, "game.CriticalDamage");  // crosses
-//   DLLs
+//   struct Critical : Damage { float multiplier; };
+//
+//   // Listeners of Damage hear it too.
+//   TAGBUS_DECLARE_BASE(Critical, Damage);
+//
+//   // It may cross shared libraries.
+//   TAGBUS_DECLARE_TYPE(Critical, "game.Critical");
+//
+// They may stand in the type's header or in one source file. Either way they
+// hold for the whole module, in any link order.
 //
 // Within a module an id is an address. Across modules it is the declared name.
 // The compiler's spelling of a type appears only in reports.
@@ -17,25 +23,26 @@
 #include <type_traits>
 
 #include "tagbus/core/api.h"
+#include "tagbus/core/internal/type_declaration.h"
 #include "tagbus/core/internal/type_info.h"
 
 // Takes one public base or several.
-#define TAGBUS_DECLARE_BASE(Type, ...)                                 \
-  [[maybe_unused]] constexpr ::tagbus::internal::TypeList<__VA_ARGS__> \
-  TagbusBases(::tagbus::internal::About<Type>) {                       \
-    return {};                                                         \
-  }                                                                    \
-  static_assert(                                                       \
-      ::tagbus::internal::kDerivesFromAll<Type, __VA_ARGS__>,          \
+#define TAGBUS_DECLARE_BASE(Type, ...)                                    \
+  [[maybe_unused]] constexpr ::tagbus::internal::TypeList<__VA_ARGS__>    \
+  TagbusBases(::tagbus::internal::About<Type>) {                          \
+    return {};                                                            \
+  }                                                                       \
+  TAGBUS_INTERNAL_DECLARE(                                                \
+      Type, kBases, #__VA_ARGS__,                                         \
+      .bases = ::tagbus::internal::BaseTable<Type, __VA_ARGS__>::kBases); \
+  static_assert(                                                          \
+      ::tagbus::internal::kDerivesFromAll<Type, __VA_ARGS__>,             \
       "TAGBUS_DECLARE_BASE: name the type first, then its public bases")
 
-// `name` must be unique in the process.
-#define TAGBUS_DECLARE_TYPE(Type, name)                         \
-  [[maybe_unused]] constexpr ::std::string_view TagbusTypeName( \
-      ::tagbus::internal::About<Type>) {                        \
-    return name;                                                \
-  }                                                             \
-  static_assert(!::std::string_view(name).empty(),              \
+// `type_name` must be unique in the process.
+#define TAGBUS_DECLARE_TYPE(Type, type_name)                            \
+  TAGBUS_INTERNAL_DECLARE(Type, kName, type_name, .name = (type_name)); \
+  static_assert(!::std::string_view(type_name).empty(),                 \
                 "TAGBUS_DECLARE_TYPE: the name is empty")
 
 // `function` turns a `const Type&` into the std::string that traces show.
@@ -44,7 +51,8 @@
       ::tagbus::internal::About<Type>, const Type& tagbus_value) { \
     return (function)(tagbus_value);                               \
   }                                                                \
-  static_assert(true)
+  TAGBUS_INTERNAL_DECLARE(Type, kFormatter, #function,             \
+                          .format = &::tagbus::internal::FormatDeclared<Type>)
 
 namespace tagbus {
 

@@ -135,14 +135,17 @@ TAGBUS_API const FunctionDescription* FindFunction(const TypeDescription& type,
                                                    const FunctionQuery& query);
 
 template <class T>
+const TypeDescription& DescribeReflected();
+
+template <class T>
 const TypeDescription& DescribeFunctionsOf() {
   static_assert(!std::is_const_v<T>,
                 "tagbus: binding by name needs an object that is not const");
   static_assert(
-      requires { TagbusDescribe(About<T>()); },
+      requires { TagbusMembers(About<T>()); },
       "tagbus: binding by name needs TAGBUS_REFLECT(Class, \"name\", "
       "&Class::Function...) beside the class");
-  return TypeId::Of<T>().Info()->describe();
+  return DescribeReflected<T>();
 }
 
 }  // namespace internal

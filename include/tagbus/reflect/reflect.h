@@ -5,8 +5,10 @@
 //   TAGBUS_REFLECT(Door, "game.Door", &Door::Open, &Door::Close);
 //   TAGBUS_REFLECT(Element, "game.Element", Element::kFire, Element::kIce);
 //
-// The members of declared, reflected bases come along. The name also serves as
-// TAGBUS_DECLARE_TYPE's. Nothing is built until a description is first used.
+// The name also serves as TAGBUS_DECLARE_TYPE's. Like that macro, it may stand
+// in one source file and holds for the whole module. The members of declared,
+// reflected bases come along; it is reported if their macros cannot be seen
+// from this one. Nothing is built until a description is first used.
 
 #ifndef TAGBUS_REFLECT_REFLECT_H_
 #define TAGBUS_REFLECT_REFLECT_H_
@@ -23,10 +25,8 @@
   }                                                                           \
   TAGBUS_DECLARE_TYPE(Type,                                                   \
                       TagbusMembers(::tagbus::internal::About<Type>()).name); \
-  [[maybe_unused]] inline const ::tagbus::TypeDescription& TagbusDescribe(    \
-      ::tagbus::internal::About<Type>) {                                      \
-    return ::tagbus::Describe<Type>();                                        \
-  }                                                                           \
-  static_assert(true)
+  TAGBUS_INTERNAL_DECLARE(                                                    \
+      Type, kMembers, #__VA_ARGS__,                                           \
+      .describe = &::tagbus::internal::DescribeReflected<Type>)
 
 #endif  // TAGBUS_REFLECT_REFLECT_H_

@@ -1,5 +1,9 @@
-// What is known of a type at run time, gathered at compile time from the
-// declarations beside it.
+// What is known of a type at run time.
+//
+// The linker keeps any one source file's copy of a type's record, and that file
+// may lack the type's declarations. So a record starts with only what the
+// compiler knows, which is the same in every file, and the declarations fill in
+// the rest as their module is loaded: see type_declaration.h.
 
 #ifndef TAGBUS_CORE_INTERNAL_TYPE_INFO_H_
 #define TAGBUS_CORE_INTERNAL_TYPE_INFO_H_
@@ -43,10 +47,13 @@ struct BaseInfo {
   const void* (*upcast)(const void* derived);
 };
 
+TAGBUS_PER_MODULE inline constexpr BaseInfo kEmptyBaseTable[1] = {};
+
 struct TypeInfo {
   std::string_view name;
-  // Of a declared name, or of a compiler's up to its template arguments.
-  std::uint64_t name_hash;
+  std::uint64_t name_hash;  // Of a declared name, or else `spelling_hash`.
+  // Of the compiler's name up to its template arguments. Only for reports.
+  std::uint64_t spelling_hash;
   bool declared;
   std::size_t size;
   std::size_t alignment;
@@ -54,6 +61,14 @@ struct TypeInfo {
   const BaseInfo* bases;
   std::string (*format)(const void* value);  // Null unless declared.
   const TypeDescription& (*describe)();      // Null unless reflected.
+};
+
+class TypeDeclaration;
+
+// A TypeInfo, and what is needed to take a declaration out of it again.
+struct TypeRecord : TypeInfo {
+  std::string_view spelling;
+  TypeDeclaration* declarations;  // A list, oldest first.
 };
 
 inline bool HaveSameLayout(const TypeInfo& a, const TypeInfo& b) {
@@ -67,9 +82,13 @@ inline bool IsSameDeclaredType(const TypeInfo& a, const TypeInfo& b) {
          a.module != b.module && HaveSameLayout(a, b);
 }
 
-#define TAGBUS_INTERNAL_NAME(...)                                 \
-  constexpr std::string_view TagbusTypeName(About<__VA_ARGS__>) { \
-    return #__VA_ARGS__;                                          \
+template <class T>
+constexpr std::string_view BuiltInName(About<T> /*type*/) {
+  return {};
+}
+#define TAGBUS_INTERNAL_NAME(...)                              \
+  constexpr std::string_view BuiltInName(About<__VA_ARGS__>) { \
+    return #__VA_ARGS__;                                       \
   }
 TAGBUS_INTERNAL_NAME(bool)
 TAGBUS_INTERNAL_NAME(char)
@@ -118,25 +137,27 @@ constexpr std::uint64_t Fnv1a(std::string_view text) {
 TAGBUS_PER_MODULE inline char module_marker = 0;
 
 template <class T>
-constexpr TypeInfo MakeTypeInfo();
-
-// Writable, because linkers fold equal constants and the address is the id.
-template <class T>
-inline constinit TypeInfo type_info_of = MakeTypeInfo<T>();
-
-template <class T, class Base>
-const void* Upcast(const void* derived) {
-  return static_cast<const Base*>(static_cast<const T*>(derived));
+constexpr TypeRecord MakeTypeRecord() {
+  TypeRecord type{};
+  type.spelling = CompilerSpelling<T>();
+  type.spelling_hash = Fnv1a(type.spelling.substr(0, type.spelling.find('<')));
+  const std::string_view built_in = internal::BuiltInName(About<T>());
+  type.declared = !built_in.empty();
+  type.name = type.declared ? built_in : type.spelling;
+  type.name_hash = type.declared ? Fnv1a(built_in) : type.spelling_hash;
+  type.size = sizeof(T);
+  type.alignment = alignof(T);
+  type.module = &module_marker;
+  type.bases = kEmptyBaseTable;
+  return type;
 }
 
-template <class T, class List>
-struct BaseTable;
-template <class T, class... Bases>
-struct BaseTable<T, TypeList<Bases...>> {
-  static constexpr BaseInfo kBases[] = {
-      {&type_info_of<Bases>, &Upcast<T, Bases>}..., {nullptr, nullptr}};
-};
+// Its address is the type's id.
+template <class T>
+inline constinit TypeRecord type_info_of = MakeTypeRecord<T>();
 
+// The bases whose declaration this source file has seen. Another file may know
+// more, so use this to refuse code, not to choose what it does.
 template <class T>
 constexpr auto DeclaredBases() {
   if constexpr (requires { TagbusBases(About<T>()); }) {
@@ -152,40 +173,6 @@ constexpr bool IsDeclaredAs() {
   return std::is_same_v<T, Base> || []<class... Bases>(TypeList<Bases...>) {
     return (IsDeclaredAs<Bases, Base>() || ...);
   }(DeclaredBases<T>());
-}
-
-template <class T>
-std::string FormatDeclared(const void* value) {
-  return TagbusFormat(About<T>(), *static_cast<const T*>(value));
-}
-
-template <class T>
-const TypeDescription& DescribeDeclared() {
-  return TagbusDescribe(About<T>());
-}
-
-template <class T>
-constexpr TypeInfo MakeTypeInfo() {
-  TypeInfo info{};
-  if constexpr (requires { TagbusTypeName(About<T>()); }) {
-    info.name = TagbusTypeName(About<T>());
-    info.name_hash = Fnv1a(info.name);
-    info.declared = true;
-  } else {
-    info.name = CompilerSpelling<T>();
-    info.name_hash = Fnv1a(info.name.substr(0, info.name.find('<')));
-  }
-  info.size = sizeof(T);
-  info.alignment = alignof(T);
-  info.module = &module_marker;
-  info.bases = BaseTable<T, decltype(DeclaredBases<T>())>::kBases;
-  if constexpr (requires(const T& value) { TagbusFormat(About<T>(), value); }) {
-    info.format = &FormatDeclared<T>;
-  }
-  if constexpr (requires { TagbusDescribe(About<T>()); }) {
-    info.describe = &DescribeDeclared<T>;
-  }
-  return info;
 }
 
 }  // namespace internal

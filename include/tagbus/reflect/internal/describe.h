@@ -63,33 +63,39 @@ constexpr std::size_t CountMembers() {
 // Adds to `members`, which lie in static storage so that they have no
 // destructor to run. One of the same name is replaced: a class's own hide its
 // bases'.
-template <class T, class Member>
+//
+// `kRoom` is CountMembers<T>(). It is a parameter here and below because source
+// files that see different bases count differently, and the linker must not
+// give one file's code another's storage.
+template <class T, std::size_t kRoom, class Member>
 void Append(std::span<const Member>& members, const Member& member) {
-  static Member storage[CountMembers<T>()];
+  static Member storage[kRoom];
   std::size_t place = 0;
   while (place < members.size() && members[place].name != member.name) ++place;
   storage[place] = member;
   if (place == members.size()) members = {storage, place + 1};
 }
 
-template <class T, auto kMember>
+template <class T, std::size_t kRoom, auto kMember>
 void AddMember(TypeDescription& out, std::string_view name) {
   using Member = decltype(kMember);
   if constexpr (std::is_member_function_pointer_v<Member>) {
     using Described = DescribedSignature<SignatureOf<Member>>;
-    Append<T>(out.functions, {name, Described::kValue,
-                              &Described::template Invoke<T, kMember>});
+    Append<T, kRoom>(out.functions, {name, Described::kValue,
+                                     &Described::template Invoke<T, kMember>});
   } else if constexpr (std::is_member_object_pointer_v<Member>) {
     using Field =
         std::remove_reference_t<decltype(std::declval<T&>().*kMember)>;
     static_assert(!std::is_const_v<Field>,
                   "TAGBUS_REFLECT: a const field cannot be reflected");
-    Append<T>(out.fields,
-              {name, &Describe<Field>, [](void* object) -> void* {
-                 return __builtin_addressof(static_cast<T*>(object)->*kMember);
-               }});
+    Append<T, kRoom>(
+        out.fields,
+        {name, &Describe<Field>, [](void* object) -> void* {
+           return __builtin_addressof(static_cast<T*>(object)->*kMember);
+         }});
   } else if constexpr (std::is_same_v<Member, T>) {
-    Append<T>(out.enumerators, {name, static_cast<std::int64_t>(kMember)});
+    Append<T, kRoom>(out.enumerators,
+                     {name, static_cast<std::int64_t>(kMember)});
   } else {
     static_assert(kAlwaysFalse<T>,
                   "TAGBUS_REFLECT: after the name, write &Type::field, "
@@ -97,18 +103,19 @@ void AddMember(TypeDescription& out, std::string_view name) {
   }
 }
 
-// Adds the members that `Declarer`, which is T or a base of it, lists.
-template <class T, class Declarer>
+// Adds the members that `Owner`, which is T or a base of it, lists.
+template <class T, std::size_t kRoom, class Owner>
 void AddMembers(TypeDescription& out) {
   [&]<class... Bases>(TypeList<Bases...>) {
-    (AddMembers<T, Bases>(out), ...);
-  }(DeclaredBases<Declarer>());
-  if constexpr (Reflected<Declarer>) {
-    static constexpr auto kList = TagbusMembers(About<Declarer>());
+    (AddMembers<T, kRoom, Bases>(out), ...);
+  }(DeclaredBases<Owner>());
+  if constexpr (Reflected<Owner>) {
+    static constexpr auto kList = TagbusMembers(About<Owner>());
     constexpr std::size_t kCount = std::tuple_size_v<decltype(kList.members)>;
     const auto names = MemberNames(kList.spelling, kCount);
     [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
-      (AddMember<T, std::get<kIndex>(kList.members)>(out, names[kIndex]), ...);
+      (AddMember<T, kRoom, std::get<kIndex>(kList.members)>(out, names[kIndex]),
+       ...);
     }(std::make_index_sequence<kCount>());
   }
 }
@@ -143,7 +150,17 @@ void DescribeVector(TypeDescription& out) {
 }
 
 template <class T>
-TypeDescription BuildDescription() {
+void DescribeConstruction(TypeDescription& out) {
+  if constexpr (std::is_default_constructible_v<T> &&
+                std::is_move_constructible_v<T>) {
+    out.construct = [](void* memory) { ::new (memory) T(); };
+    out.value_ops = &kValueOps<T>;
+  }
+}
+
+// What needs no TAGBUS_REFLECT, and so is the same in every source file.
+template <class T>
+TypeDescription BuildPlainDescription() {
   using Kind = TypeDescription::Kind;
   TypeDescription out;
   out.type = TypeId::Of<T>();
@@ -153,9 +170,8 @@ TypeDescription BuildDescription() {
     out.kind = Kind::kInteger;
     DescribeInteger<T, T>(out);
   } else if constexpr (std::is_enum_v<T>) {
-    out.kind = Reflected<T> ? Kind::kEnum : Kind::kInteger;
+    out.kind = Kind::kInteger;
     DescribeInteger<T, std::underlying_type_t<T>>(out);
-    AddMembers<T, T>(out);
   } else if constexpr (std::is_floating_point_v<T>) {
     out.kind = Kind::kFloat;
     out.get_float = [](const void* value) {
@@ -169,18 +185,31 @@ TypeDescription BuildDescription() {
   } else if constexpr (kIsVector<T>) {
     out.kind = Kind::kVector;
     DescribeVector<T>(out);
-  } else if constexpr (Reflected<T>) {
-    out.kind = Kind::kStruct;
-    AddMembers<T, T>(out);
   }
-  if constexpr ((Reflected<T> || std::is_arithmetic_v<T> ||
-                 std::is_same_v<T, std::string>) &&
-                std::is_default_constructible_v<T> &&
-                std::is_move_constructible_v<T>) {
-    out.construct = [](void* memory) { ::new (memory) T(); };
-    out.value_ops = &kValueOps<T>;
+  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    DescribeConstruction<T>(out);
   }
   return out;
+}
+
+// Reports the members that `type` lacks because a base was declared or
+// reflected out of sight of its own TAGBUS_REFLECT.
+TAGBUS_API void CheckInheritedMembers(const TypeDescription& type);
+
+// Only for source files that see T's TAGBUS_REFLECT.
+template <class T>
+const TypeDescription& DescribeReflected() {
+  static const TypeDescription description = [] {
+    using Kind = TypeDescription::Kind;
+    TypeDescription out = BuildPlainDescription<T>();
+    if constexpr (std::is_enum_v<T>) out.kind = Kind::kEnum;
+    if (out.kind == Kind::kOpaque) out.kind = Kind::kStruct;
+    AddMembers<T, CountMembers<T>(), T>(out);
+    DescribeConstruction<T>(out);
+    CheckInheritedMembers(out);
+    return out;
+  }();
+  return description;
 }
 
 }  // namespace internal
@@ -188,8 +217,11 @@ TypeDescription BuildDescription() {
 // Any type has a description, if only as kOpaque.
 template <class T>
 const TypeDescription& Describe() {
-  static const TypeDescription description = internal::BuildDescription<T>();
-  return description;
+  // Asked at run time, since TAGBUS_REFLECT may stand in another source file.
+  if (const auto reflected = TypeId::Of<T>().Info()->describe)
+    return reflected();
+  static const TypeDescription plain = internal::BuildPlainDescription<T>();
+  return plain;
 }
 
 }  // namespace tagbus
