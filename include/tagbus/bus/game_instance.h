@@ -5,6 +5,9 @@
 //   game.AddSubsystem<Achievements>();
 //   tagbus::MessageSubsystem::Get(&game)->BroadcastMessage(kStarted);
 //
+// An instance may be shut down or destroyed from inside any call that it makes.
+// A subsystem outlives the instance's call to it.
+//
 // A bare MessageBus needs none of this.
 
 #ifndef TAGBUS_BUS_GAME_INSTANCE_H_
@@ -36,13 +39,16 @@ class Subsystem : public Object {
   virtual void Initialize(GameInstance& /*instance*/) {}
   virtual void Deinitialize() {}
 
-  // Null in the constructor.
-  GameInstance* GetGameInstance() const { return instance_; }
+  // Null in the constructor, and once the instance has been destroyed.
+  GameInstance* GetGameInstance() const {
+    return instance_exists_.IsAlive() ? instance_ : nullptr;
+  }
 
  private:
   friend class GameInstance;
 
   GameInstance* instance_ = nullptr;
+  WeakRef instance_exists_;
 };
 
 // Every instance has one, the first to be initialized and the last to go.
@@ -61,10 +67,15 @@ TAGBUS_DECLARE_TYPE(MessageSubsystem, "tagbus::MessageSubsystem");
 class GameInstance : public Object {
  public:
   GameInstance() : messages_(AddSubsystem<MessageSubsystem>()) {}
-  ~GameInstance() override { Shutdown(); }
+  // Ends the listeners that the instance owns, since a derived class is gone by
+  // now, and then shuts down.
+  ~GameInstance() override {
+    Expire();
+    TearDown();
+  }
 
   // Makes and initializes the instance's T, or returns the one that it has.
-  // Null if ShouldCreate declines or the instance is shut down.
+  // Null if ShouldCreate declines or the instance is shut down, even meanwhile.
   template <class T, class... Args>
   T* AddSubsystem(Args&&... args) {
     static_assert(
@@ -72,10 +83,13 @@ class GameInstance : public Object {
         "tagbus: a subsystem derives publicly from tagbus::Subsystem");
     if (T* known = GetSubsystem<T>()) return known;
     if (shut_down_) return nullptr;
-    T* made = internal::New<T>(std::forward<Args>(args)...);
-    Held held(made,
-              [](Subsystem* base) { internal::Delete(static_cast<T*>(base)); });
-    return Adopt({TypeId::Of<T>(), made, std::move(held)}) ? made : nullptr;
+    const WeakRef exists = exists_.Weak();
+    auto made = std::allocate_shared<T>(internal::HookAllocator<T>(),
+                                        std::forward<Args>(args)...);
+    T* object = made.get();
+    const bool adopted =
+        exists.IsAlive() && Adopt({TypeId::Of<T>(), object, std::move(made)});
+    return adopted ? object : nullptr;
   }
 
   // Also finds a subsystem by a declared base. Null if there is none.
@@ -86,22 +100,32 @@ class GameInstance : public Object {
 
   // Deinitializes the subsystems in reverse order, then destroys them likewise.
   // A derived class whose members they use calls this in its own destructor.
+  // From inside ShouldCreate or Initialize, it takes effect as the outermost
+  // AddSubsystem returns.
   TAGBUS_API void Shutdown();
 
  private:
   friend class MessageSubsystem;
 
-  using Held = std::unique_ptr<Subsystem, void (*)(Subsystem*)>;
   struct Slot {
     TypeId type;
     void* object;
-    Held subsystem;
+    // Shared with any call to it that is under way.
+    std::shared_ptr<Subsystem> subsystem;
+    bool needs_deinitialize = false;
   };
+  class Busy;
 
   TAGBUS_API bool Adopt(Slot slot);
+  bool Start(const Slot& slot);
+  TAGBUS_API void TearDown();
   TAGBUS_API void* Find(TypeId type) const;
 
+  // Unlike the Object's lifetime, this lasts through the destructor. After each
+  // call to user code, it says whether the members may still be touched.
+  Lifetime exists_;
   internal::Vector<Slot> slots_;
+  int busy_ = 0;  // How many calls of Start and TearDown are under way.
   bool shut_down_ = false;
   MessageSubsystem* messages_ = nullptr;
 };
