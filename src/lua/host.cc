@@ -51,11 +51,18 @@ LuaHost::LuaHost(lua_State* state, MessageBus& bus)
 
 void LuaHost::Detach() {
   for (Scripts* scripts : {&scripts_, &modules_}) {
-    for (const auto& [name, script] : std::exchange(*scripts, {}))
-      script->Drop();
+    while (!scripts->empty()) DropScript(std::string(scripts->begin()->first));
   }
   binders_.clear();
-  state_ = nullptr;
+  // Lets the state collect its share of this host. Clearing a key that is there
+  // cannot raise.
+  lua_State* lua = std::exchange(state_, nullptr);
+  if (lua == nullptr || lua_checkstack(lua, 2) == 0) return;
+  if (lua_rawgetp(lua, LUA_REGISTRYINDEX, this) != LUA_TNIL) {
+    lua_pushnil(lua);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, this);
+  }
+  lua_pop(lua, 1);
 }
 
 bool LuaHost::Protect(lua_CFunction call, void* body, std::string& error) {
@@ -95,25 +102,30 @@ std::shared_ptr<LuaScript> LuaHost::Module(std::string_view name) {
   return module;
 }
 
-const std::string& LuaHost::NameOfFile(const std::filesystem::path& path) {
+ScriptName LuaHost::NameOfFile(const std::filesystem::path& path) const {
   std::error_code error;
-  const auto canonical = std::filesystem::weakly_canonical(
+  auto file = std::filesystem::weakly_canonical(
       std::filesystem::absolute(path, error), error);
-  return file_names_
-      .try_emplace(error ? path : canonical,
-                   path.lexically_normal().generic_string())
-      .first->second;
+  if (error) file = path;
+  const auto known = file_names_.find(file);
+  return {known != file_names_.end() ? known->second
+                                     : path.lexically_normal().generic_string(),
+          std::move(file)};
 }
 
-std::shared_ptr<LuaScript> LuaHost::StartScript(std::string_view name) {
-  DropScript(name);
-  return scripts_[std::string(name)] = std::make_shared<LuaScript>();
+std::shared_ptr<LuaScript> LuaHost::StartScript(const ScriptName& name) {
+  DropScript(name.text);
+  if (!name.file.empty()) file_names_[name.file] = name.text;
+  return scripts_[name.text] = std::make_shared<LuaScript>(name.file);
 }
 
 void LuaHost::DropScript(std::string_view name) {
   for (Scripts* scripts : {&scripts_, &modules_}) {
     const auto found = scripts->find(name);
-    if (found != scripts->end()) scripts->extract(found).mapped()->Drop();
+    if (found == scripts->end()) continue;
+    const auto taken = scripts->extract(found);
+    file_names_.erase(taken.mapped()->File());
+    taken.mapped()->Drop();
   }
 }
 

@@ -25,16 +25,28 @@ namespace tagbus::internal {
 // One run of a script, and all that it has registered.
 class LuaScript {
  public:
+  LuaScript() = default;
+  explicit LuaScript(std::filesystem::path file) : file_(std::move(file)) {}
+
+  // Empty unless it was run from a file.
+  const std::filesystem::path& File() const { return file_; }
+
   void Keep(ListenerId listener);
   void Keep(Scope scope);
   void Drop();
   bool IsDropped() const { return dropped_; }
 
  private:
+  std::filesystem::path file_;
   std::vector<ListenerId> listeners_;
   // A script may forget one that it means to stay open.
   std::vector<Scope> scopes_;
   bool dropped_ = false;
+};
+
+struct ScriptName {
+  std::string text;
+  std::filesystem::path file = {};  // Canonical. Empty unless it is a file's.
 };
 
 class LuaHost : public std::enable_shared_from_this<LuaHost> {
@@ -92,11 +104,11 @@ class LuaHost : public std::enable_shared_from_this<LuaHost> {
   // For code that was not run through the LuaBus.
   std::shared_ptr<LuaScript> Module(std::string_view name);
 
-  // The name that the file at `path` was first run under, however it is
-  // spelled.
-  const std::string& NameOfFile(const std::filesystem::path& path);
+  // The name that the file at `path` is loaded under, however it is spelled, or
+  // else the one that it would get.
+  ScriptName NameOfFile(const std::filesystem::path& path) const;
 
-  std::shared_ptr<LuaScript> StartScript(std::string_view name);
+  std::shared_ptr<LuaScript> StartScript(const ScriptName& name);
   void DropScript(std::string_view name);
 
   std::map<std::string, LuaBinder, std::less<>>& Binders() { return binders_; }
@@ -111,6 +123,7 @@ class LuaHost : public std::enable_shared_from_this<LuaHost> {
       std::map<std::string, std::shared_ptr<LuaScript>, std::less<>>;
   Scripts scripts_;
   Scripts modules_;
+  // Of the files among `scripts_`.
   std::map<std::filesystem::path, std::string> file_names_;
   const std::shared_ptr<LuaScript>* running_ = nullptr;
   int depth_ = 0;

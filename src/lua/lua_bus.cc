@@ -14,10 +14,11 @@ namespace tagbus {
 namespace {
 
 using internal::LuaHost;
+using internal::ScriptName;
 
 // `load(lua)` pushes the compiled chunk or an error, and returns Lua's status.
 template <class Load>
-absl::Status Run(LuaHost& shared, std::string_view name, Load load) {
+absl::Status Run(LuaHost& shared, const ScriptName& name, Load load) {
   const auto host = shared.shared_from_this();  // It may destroy its LuaBus.
   std::string error;
   int chunk = LUA_NOREF;
@@ -57,9 +58,9 @@ LuaBus::LuaBus(lua_State* state, MessageBus& bus)
 LuaBus::~LuaBus() { host_->Detach(); }
 
 absl::Status LuaBus::RunFile(const std::filesystem::path& path) {
-  const std::string name = host_->NameOfFile(path);
+  const ScriptName name = host_->NameOfFile(path);
   return Run(*host_, name, [&name](lua_State* lua) {
-    return luaL_loadfilex(lua, name.c_str(), "t");
+    return luaL_loadfilex(lua, name.text.c_str(), "t");
   });
 }
 
@@ -67,7 +68,7 @@ absl::Status LuaBus::RunScript(std::string_view name, std::string_view source) {
   const std::string chunk_name = internal::Concat("@", name);
   // As for a file.
   if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
-  return Run(*host_, name, [&](lua_State* lua) {
+  return Run(*host_, {std::string(name)}, [&](lua_State* lua) {
     return luaL_loadbufferx(lua, source.data(), source.size(),
                             chunk_name.c_str(), "t");
   });
@@ -75,12 +76,17 @@ absl::Status LuaBus::RunScript(std::string_view name, std::string_view source) {
 
 void LuaBus::Unload(std::string_view name) {
   const std::shared_ptr<LuaHost> host = host_;
+  const ScriptName as_file = host->NameOfFile(name);
   host->DropScript(name);
-  host->DropScript(host->NameOfFile(name));
+  host->DropScript(as_file.text);
 }
 
 void LuaBus::AddBinder(std::string_view name, internal::LuaBinder binder) {
-  host_->Binders()[std::string(name)] = std::move(binder);
+  if (binder == nullptr) {
+    host_->Binders().erase(std::string(name));
+  } else {
+    host_->Binders()[std::string(name)] = std::move(binder);
+  }
 }
 
 }  // namespace tagbus
