@@ -90,7 +90,7 @@ class Reader {
 
   // A backslash that starts no escape stands for itself.
   void ReadEscape(std::string& out) {
-    if (const std::optional<std::uint16_t> unit = TakeUtf16Unit()) {
+    if (const std::optional<char16_t> unit = TakeUtf16Unit()) {
       std::u16string units(1, *unit);
       if (IsLeadSurrogate(*unit)) units += TakeUtf16Unit().value_or(0);
       if (IsLeadSurrogate(units.front()) != IsTrailSurrogate(units.back()))
@@ -106,7 +106,7 @@ class Reader {
   }
 
   // "\u" and up to four hex digits.
-  std::optional<std::uint16_t> TakeUtf16Unit() {
+  std::optional<char16_t> TakeUtf16Unit() {
     if (!rest_.starts_with("\\u")) return std::nullopt;
     const std::string_view digits = rest_.substr(2, 4);
     std::uint16_t unit = 0;
@@ -115,7 +115,7 @@ class Reader {
             .ptr;
     if (end == digits.data()) return std::nullopt;
     rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-    return unit;
+    return static_cast<char16_t>(unit);
   }
 
   std::string_view Word(std::string_view stops) {
