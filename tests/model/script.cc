@@ -1,175 +1,96 @@
 #include "tests/model/script.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <map>
+#include <numeric>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tagbus/core/diagnostics.h"
-#include "tagbus/tags/tag_constant.h"
-#include "tests/model/reference_bus.h"
+#include "tests/model/model.h"
+#include "tests/model/player.h"
 
 namespace tagbus::test {
 namespace {
 
-constinit const std::array<TagConstant, 7> kTags = {
-    TagConstant("Model.A.B.C"), TagConstant("Model.A.B"),
-    TagConstant("Model.A"),     TagConstant("Model"),
-    TagConstant("Model.A.B.D"), TagConstant("Model.E"),
-    TagConstant("Apart")};
+using internal::Concat;
+using Notes = std::vector<Note>;
 
-class Player {
- public:
-  Player(std::span<const std::uint8_t> script, std::unique_ptr<ModelBus> bus)
-      : script_(script), bus_(std::move(bus)) {}
+std::string Describe(const Notes& notes, std::size_t index) {
+  if (index >= notes.size()) return "nothing\n";
+  const Note& note = notes[index];
+  std::string text = Concat(note.what, ": ", note.number);
+  if (note.value != 0) text += Concat(", value ", note.value);
+  if (note.tag.IsValid()) text += Concat(", on ", note.tag.Name());
+  if (note.calls != 0) text += Concat(", call ", note.calls);
+  return text + "\n";
+}
 
-  std::vector<std::string> Play() && {
-    // Some scripts keep to plain calls, so that the cached paths get their
-    // share.
-    plainness_ = 1 + (8 * Pick(4));
-    while (!script_.empty()) Step();
-    for (std::size_t i = 0; i < registered_.size(); ++i)
-      Note("valid", bus_->IsRegistered(i));
-    return std::move(notes_);
-  }
+// The last few before `end`.
+std::string DescribeBefore(const Notes& notes, std::size_t end) {
+  std::string text;
+  for (std::size_t i = end - std::min<std::size_t>(end, 8); i < end; ++i)
+    text += Describe(notes, i);
+  return text;
+}
 
- private:
-  int Pick(int choices) {
-    if (script_.empty()) return 0;
-    const int byte = script_.front();
-    script_ = script_.subspan(1);
-    return byte % choices;
-  }
-  // Mostly 0.
-  int Rarely(int highest) {
-    const int pick = Pick((2 * highest) + plainness_);
-    return pick <= highest ? pick : 0;
-  }
-  Tag PickTag() {
-    return kTags[static_cast<std::size_t>(
-        Pick(static_cast<int>(kTags.size())))];
-  }
-  Kind PickKind() { return static_cast<Kind>((1 + Rarely(3)) % 4); }
-  Message PickMessage() {
-    return {PickTag(), PickKind(), ++value_, Rarely(kTargets), Rarely(kScopes)};
-  }
+std::string Compare(const Notes& plain, const Notes& other,
+                    std::string_view other_name) {
+  if (plain == other) return {};
+  const auto index = static_cast<std::size_t>(
+      std::ranges::mismatch(plain, other).in1 - plain.begin());
+  return Concat(DescribeBefore(plain, index),
+                "then the bus: ", Describe(plain, index), "but ", other_name,
+                ": ", Describe(other, index));
+}
 
-  template <class Number>
-  void Note(const char* what, Number number) {
-    notes_.push_back(internal::Concat(what, " ", static_cast<int>(number)));
-  }
+Notes WithoutSwept(Notes notes) {
+  std::erase_if(
+      notes, [](const Note& note) { return note.sort == Note::Sort::kSwept; });
+  return notes;
+}
 
-  void Register(int copies) {
-    const Subscription subscription{
-        PickTag(),         PickKind(),
-        Pick(2) == 1,      Rarely(4) % 3 * (1 - (2 * Pick(2))),
-        Rarely(1) == 1,    Rarely(1) == 1,
-        Pick(kOwners + 1), Rarely(kTargets),
-        Rarely(kScopes)};
-    for (; copies > 0; --copies) {
-      const std::size_t number = registered_.size();
-      registered_.push_back(false);
-      bus_->Register(subscription, [this, number](Tag tag, int value) {
-        notes_.push_back(internal::Concat("listener ", number, " hears ", value,
-                                          " on ", tag.Name()));
-        for (int steps = Rarely(2); steps > 0; --steps) Step();
-        return Pick(32) == 1;
-      });
-      registered_[number] = true;
+// The reference ends dead things as late as it may. The bus may be earlier, but
+// not later. Their other notes are known to agree.
+std::string FindLateEnd(const Notes& real, const Notes& reference) {
+  std::map<std::pair<std::string_view, std::size_t>, int> lead;
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    for (; next < real.size() && real[next].sort == Note::Sort::kSwept; ++next)
+      ++lead[{real[next].what, real[next].number}];
+    if (reference[i].sort != Note::Sort::kSwept) {
+      ++next;
+    } else if (--lead[{reference[i].what, reference[i].number}] < 0) {
+      return Concat(DescribeBefore(reference, i),
+                    "then the bus is late with: ", Describe(reference, i));
     }
   }
-
-  // A listener that is still being replayed to has no handle yet.
-  template <class Use>
-  void WithListener(Use use) {
-    if (registered_.empty()) return;
-    const std::size_t back =
-        static_cast<std::size_t>(Pick(128)) % registered_.size();
-    const std::size_t listener = registered_.size() - 1 - back;
-    if (registered_[listener]) use(listener);
-  }
-
-  void Step() {
-    const int choice = Pick(32);
-    if (choice < 8)
-      return Note("broadcast", bus_->Broadcast(PickMessage(), false));
-    if (choice < 14) return Register(1);
-    if (choice < 18)
-      return WithListener([this](std::size_t i) { bus_->Unregister(i); });
-    if (choice < 20)
-      return Note("retain", bus_->Broadcast(PickMessage(), true));
-    if (choice < 23)
-      return Note("queue", bus_->Queue(PickMessage(), choice == 20));
-    if (choice < 24)
-      return Note("flush", bus_->Flush(static_cast<std::size_t>(Pick(16))));
-    if (choice < 25) return bus_->KillOwner(1 + Pick(kOwners));
-    if (choice < 27)
-      return WithListener(
-          [this](std::size_t i) { Note("valid", bus_->IsRegistered(i)); });
-    RareStep();
-  }
-
-  void RareStep() {
-    const Tag tag = PickTag();
-    const int target = Pick(kTargets + 1);
-    switch (Pick(14)) {
-      case 0:
-        return bus_->UnregisterAll(1 + Pick(kOwners));
-      case 1:
-        return bus_->Forget(std::max(target, 1));
-      case 2:
-        return bus_->CloseScope(1 + Pick(kScopes));
-      case 3:
-        return Pick(8) == 1 ? bus_->Clear() : void();
-      case 4:
-        return bus_->ClearRetained(tag, target);
-      case 5:
-        return Note("discard", bus_->Discard(tag));
-      case 6:
-        return bus_->Disturb(Pick(3) == 1);
-      case 7:
-        return Register(Pick(4) == 1 ? Pick(80) : 3);
-      case 8:
-      case 9:
-        return Note("pending", bus_->Pending());
-      case 10:
-      case 11:
-        return Note("retained", bus_->RetainedValue(tag, target));
-      default:
-        return Note("has listeners", bus_->HasListeners(tag, target));
-    }
-  }
-
-  std::span<const std::uint8_t> script_;
-  std::unique_ptr<ModelBus> bus_;
-  std::vector<bool> registered_;
-  std::vector<std::string> notes_;
-  int plainness_ = 1;
-  int value_ = 0;
-};
+  return {};
+}
 
 }  // namespace
 
 std::string CompareWithReference(std::span<const std::uint8_t> script) {
-  const std::vector<std::string> real = Player(script, MakeRealBus()).Play();
-  const std::vector<std::string> reference =
-      Player(script, MakeReferenceBus()).Play();
-  const auto [got, expected] = std::ranges::mismatch(real, reference);
-  if (got == real.end() && expected == reference.end()) return {};
-  std::string difference;
-  for (auto note = got - std::min<std::ptrdiff_t>(got - real.begin(), 5);
-       note != got; ++note) {
-    difference += *note + "\n";
+  const unsigned watch_seed = std::accumulate(script.begin(), script.end(), 1U);
+  const Notes plain =
+      Play(script, [](Audience& audience) { return MakeReal(audience, 0); });
+  const Notes watched = Play(script, [&](Audience& audience) {
+    return MakeReal(audience, watch_seed);
+  });
+  const Notes reference = Play(script, MakeReference);
+
+  // Only the watched bus can note a fault, so that shows as a difference.
+  std::string difference = Compare(plain, watched, "when watched");
+  if (difference.empty()) {
+    difference =
+        Compare(WithoutSwept(plain), WithoutSwept(reference), "the reference");
   }
-  return internal::Concat(
-      difference, "then the bus: ", got != real.end() ? *got : "nothing",
-      "\nbut the reference: ",
-      expected != reference.end() ? *expected : "nothing");
+  return difference.empty() ? FindLateEnd(plain, reference) : difference;
 }
 
 }  // namespace tagbus::test

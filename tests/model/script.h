@@ -7,9 +7,10 @@
 
 namespace tagbus::test {
 
-// Reads the bytes as operations, which listeners go on reading from inside, and
-// plays them on the real bus and on the reference. Returns how the two first
-// differ, or nothing. Any bytes will do.
+// Reads the bytes as operations, which listeners, coroutines and destructors go
+// on reading from inside. Plays them on the real bus and delegates, once plain
+// and once watched, and on the reference. Returns how the runs first differ, or
+// nothing. Any bytes will do.
 std::string CompareWithReference(std::span<const std::uint8_t> script);
 
 }  // namespace tagbus::test
