@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -217,9 +218,9 @@ class ReferenceBus final : public ModelBus {
     for (Listener& listener : listeners_) {
       if (Reaches(sent, listener)) reached.push_back(&listener);
     }
-    std::ranges::stable_sort(reached, [](const Listener* a, const Listener* b) {
-      return a->priority != b->priority ? a->priority > b->priority
-                                        : a->tag.Depth() > b->tag.Depth();
+    std::ranges::sort(reached, std::greater<>(), [](const Listener* listener) {
+      return std::tuple(listener->priority, listener->tag.Depth(),
+                        ~listener->number);
     });
     return reached;
   }
