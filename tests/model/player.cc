@@ -79,7 +79,8 @@ class Player final : public Audience {
     const bool swept = dead && (!tidy_ || ending == Ending::kBinding);
     notes_.push_back({.what = kEndings[static_cast<std::size_t>(ending)],
                       .number = number,
-                      .sort = swept ? Note::Sort::kSwept : Note::Sort::kFirm});
+                      .sort = swept ? Note::Sort::kSwept : Note::Sort::kFirm,
+                      .in_registration = registering_ > 0});
     if (tidy_ && !swept && (!thing.in_crowd || number % 13 == 0)) React();
   }
 
@@ -176,7 +177,9 @@ class Player final : public Audience {
     const std::size_t number = listeners_.size();
     listeners_.push_back({lives_.Owner(s.owner), lives_.Target(s.target),
                           in_crowd, s.style == Style::kStream});
+    ++registering_;
     bus_->Register(s);
+    --registering_;
     listeners_[number].accepted = true;
   }
 
@@ -342,6 +345,7 @@ class Player final : public Audience {
   bool tidy_ = true;
   bool long_lists_ = false;
   int depth_ = 0;
+  int registering_ = 0;
 };
 
 }  // namespace

@@ -27,6 +27,7 @@ struct Note {
   Tag tag = {};
   int calls = 0;
   Sort sort = Sort::kFirm;
+  bool in_registration = false;
 
   friend bool operator==(const Note&, const Note&) = default;
 };

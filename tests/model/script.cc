@@ -56,7 +56,8 @@ Notes WithoutSwept(Notes notes) {
 }
 
 // The reference ends dead things as late as it may. The bus may be earlier, but
-// not later. Their other notes are known to agree.
+// not later, except that a registration may keep what it swept until its replay
+// is over. Their other notes are known to agree.
 std::string FindLateEnd(const Notes& real, const Notes& reference) {
   std::map<std::pair<std::string_view, std::size_t>, int> lead;
   std::size_t next = 0;
@@ -65,7 +66,8 @@ std::string FindLateEnd(const Notes& real, const Notes& reference) {
       ++lead[{real[next].what, real[next].number}];
     if (reference[i].sort != Note::Sort::kSwept) {
       ++next;
-    } else if (--lead[{reference[i].what, reference[i].number}] < 0) {
+    } else if (!reference[i].in_registration &&
+               --lead[{reference[i].what, reference[i].number}] < 0) {
       return Concat(DescribeBefore(reference, i),
                     "then the bus is late with: ", Describe(reference, i));
     }
