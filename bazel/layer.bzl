@@ -5,7 +5,7 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 # For builds whose .bazelrc does not set the standard, such as a consumer's tools.
 CXX20 = select({
     "@bazel_tools//src/conditions:windows": ["/std:c++20"],
-    "//conditions:default": ["-std=c++20", "-fno-semantic-interposition"],
+    "//conditions:default": ["-std=c++20", "-fno-semantic-interposition", "-fno-tree-slp-vectorize"],
 })
 
 def tagbus_layer(name, deps, private_deps = []):

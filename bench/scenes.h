@@ -80,7 +80,8 @@ void FanOut(benchmark::State& state, int listeners, int classes) {
   for (const int i : order) scene.Listen(*Leaves()[7], i % classes);
   scene.Listen(*Leaves()[8], 0);  // No bus is ever wholly empty.
   const auto key = Bus::KeyOf(*Leaves()[7]);
-  Repeat(state, [&bus = scene.bus, key] { bus.Send(key, kHit); });
+  Repeat(state, [&bus = scene.bus, key]()
+                    TAGBUS_INLINE_LAMBDA { bus.Send(key, kHit); });
 }
 
 template <class Bus>
@@ -102,7 +103,7 @@ void Subtree(benchmark::State& state) {
     scene.Listen(*place, 0, Match::kPartial);
   }
   const auto path = scene.PathOf(Leaves()[7]);
-  Repeat(state, [&scene, path] { scene.SendUp(path); });
+  Repeat(state, [&scene, path]() TAGBUS_INLINE_LAMBDA { scene.SendUp(path); });
 }
 
 template <class Bus>

@@ -42,7 +42,9 @@ macro(tagbus_add_layers target type)
     PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  # Pairing loads makes them wait for the narrow stores that came just before.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>
+                         $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-tree-slp-vectorize>)
   list(APPEND tagbus_targets ${target})
 endmacro()
 

@@ -1,20 +1,27 @@
 #include "src/bus/bus_state.h"
 
-#include <chrono>
-#include <cstddef>
-#include <string_view>
+#include <atomic>
+#include <memory>
+#include <optional>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
+#include "src/bus/order.h"
 #include "src/support/pruning.h"
+#include "tagbus/bus/message_bus.h"
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/core/memory.h"
 
-namespace tagbus::internal {
+namespace tagbus {
+namespace internal {
+
+BusState::BusState(Rows& rows)
+    : BusCore(static_cast<ListenerHost&>(*this)), router_(listeners, rows) {
+  router_.HideRows(kChecksThreads);
+}
 
 bool BusState::AdmitsUnusual(const BusState* bus, Tag tag,
-                             const ScopeRef& scope, std::string_view action,
-                             const SourceLocation& where) {
+                             const ScopeRef& scope, const char* action,
+                             SourceLocation where) {
   if (!tag.IsValid()) {
     Report(
         where, ": cannot ", action,
@@ -28,120 +35,75 @@ bool BusState::AdmitsUnusual(const BusState* bus, Tag tag,
   return false;
 }
 
-ListenerHandle BusState::Register(Tag tag, const Entry& entry,
-                                  const ListenerOptions& options,
-                                  SourceLocation where) {
-  const KeepAlive keep(*this);
+// Relaxed, so that the check hides no race from a thread sanitizer.
+bool BusState::EnterThread() {
+  static thread_local char this_thread;
+  const void* inside = thread_inside_.load(std::memory_order_relaxed);
+  if (inside == nullptr) {
+    thread_inside_.store(&this_thread, std::memory_order_relaxed);
+  } else if (inside != &this_thread && !reported_threads_.exchange(true)) {
+    Report(
+        "two threads are using one bus at once: only a Sender may cross "
+        "threads");
+  }
+  return inside == nullptr;
+}
+
+// Listeners
+
+TAGBUS_ALWAYS_INLINE ListenerHandle
+BusState::Register(Tag tag, const ErasedListener& erased,
+                   const ListenerOptions& options, SourceLocation where) {
+  const Call call(*this);
   Garbage garbage;
-  if (!Admits(this, tag, options.scope, "listen", where) || IsClosed() ||
-      options.target.IsDead()) {
-    if (entry.ops->binding.boxed)
-      garbage.Release(entry.binding.Read<BoxHeader*>());
+  const Target& target = options.target;
+  if (!Admits(this, tag, options.scope, "listen", where) || closed_ ||
+      target.IsDead()) {
+    if (erased.ops->kind->binding.boxed)
+      garbage.Release(erased.binding.Read<BoxHeader*>(), 0);
     return {};
   }
-  ChannelList& list = router_.ListFor(tag, options.match == Match::kPartial,
-                                      options.target, garbage);
-  PublishRows();
-  const ListenerId id = Add(list, entry, options.priority, where, garbage);
+  if (target.IsObject()) dead_targets_.Watch(target.Life());
+  const bool once = options.once;
+  const bool targeted = !target.IsNone();
+  // An owner that is its own target is checked anyway.
+  const bool may_lapse =
+      target.IsObject() && target.Life().Cell() != erased.binding.cell;
+  Listener& listener = listeners.Make(erased);
+  listener.file = where.File();
+  listener.flags = {where.Line() & Listener::kLastLine, once, targeted,
+                    may_lapse};
+  listener.priority = options.priority;
+  listener.group = GroupOf(tag, options.match == Match::kPartial);
+  if (once || may_lapse) listener.ops = &listener.Kind().guarded;
+
+  const ListenerId id = listeners.Insert(
+      targeted ? targets_.ListFor(listener, target) : router_.ListFor(listener),
+      listener, /*keep_sorted=*/targeted, garbage);
   if (!options.scope.IsNone()) AddToScope(options.scope, id);
   if (options.replay) Replay(id, tag, options);
   return ListenerHandle(id);
 }
 
-void BusState::Replay(ListenerId listener, Tag tag,
-                      const ListenerOptions& options) {
-  const Vector<RetainedBox*> messages =
-      retained_.Matching(tag, options.match, options.target);
-  for (RetainedBox* message : messages) ++message->references;
-  const absl::Cleanup unpin = [&] {
-    for (RetainedBox* message : messages) Release(message);
-  };
-  // The caller gets no handle if this throws, so nothing may stay registered.
-  absl::Cleanup unregister = [&] { Unregister(listener); };
-  for (RetainedBox* message : messages) {
-    const MessageView& view = message->value.View();
-    if (Find(listener) == nullptr) break;
-    // One that was replaced meanwhile has reached the listener by itself.
-    if (retained_.Find(view.Channel(), view.GetTarget()) != message) continue;
-    Deliver(view, Origin::kReplay, 0, listener);
+void BusState::Remove(Listener& listener, Garbage& garbage) {
+  const Call call(*this);
+  if (listener.flags.targeted != 0) {
+    targets_.Remove(listener, garbage);
+  } else {
+    router_.Remove(listener, garbage);
   }
-  std::move(unregister).Cancel();
 }
 
-BroadcastResult BusState::Retain(const Parcel& parcel,
-                                 const SendOptions& options) {
-  const KeepAlive keep(*this);
-  if (!Admits(this, parcel.tag, options.scope, "broadcast", parcel.where) ||
-      !Delivery(*this).IsAllowed()) {
-    return {.refused = true};
-  }
-  RetainedBox* message =
-      MakeBox<RetainedMessage>(parcel, LabelsOf(this, options));
-  const absl::Cleanup release = [message] { Release(message); };
-  if (IsClosed() || options.scope.IsClosed()) return {.refused = true};
-
-  Garbage garbage;
-  retained_.Put(message, garbage);
-  for (NestedFrame* frame = top_; frame != nullptr; frame = frame->outer) {
-    frame->superseded |= frame->origin == Origin::kRetained &&
-                         frame->tag == parcel.tag &&
-                         *frame->target == options.target;
-  }
-  return Deliver(message->value.View(), Origin::kRetained);
+bool BusState::HasLapsed(const Listener& listener) const {
+  return targets_.TargetOf(listener).IsDead();
 }
 
-bool BusState::Queue(const Parcel& parcel, const SendOptions& options) {
-  if (!Admits(this, parcel.tag, options.scope, "queue", parcel.where))
-    return false;
-  const KeepAlive keep(*this);
-  if (options.target.IsNone() && options.scope.IsNone() && observer_ == nullptr)
-      [[likely]] {
-    return queue_.Push(parcel, nullptr);
-  }
-  const Labels labels = LabelsOf(this, options);
-  return queue_.Push(parcel, &labels);
-}
-
-std::size_t BusState::Flush(FlushBudget budget) {
-  using Clock = std::chrono::steady_clock;
-  if (queue_.IsFlushing()) return 0;
-  const KeepAlive keep(*this);
-  MessageQueue::Batch batch(queue_);
-  {
-    Garbage garbage;
-    router_.Targets().OnFlush(garbage);
-    retained_.OnFlush(garbage);
-  }
-  Releaser releaser(queue_.Pool());
-  const bool timed = budget.time != FlushBudget().time;
-  const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
-  const bool nested = IsDelivering();
-
-  std::size_t delivered = 0;
-  while (!batch.IsEmpty() && delivered < budget.messages) {
-    // A message that would be refused stays queued.
-    if (nested && !Delivery(*this).IsAllowed()) break;
-    QueuedMessage* message = batch.Pop();
-    const absl::Cleanup destroy = [&] { message->Destroy(releaser); };
-    const Labels* labels = message->GetLabels();
-    if (labels == nullptr && observer_ == nullptr) [[likely]] {
-      Broadcast(message->tag, message->Payload(), message->Type(),
-                message->Where());
-    } else {
-      Deliver({message->Type(), message->Payload(), message->tag,
-               labels != nullptr ? labels->target : Target(), message->Where()},
-              Origin::kQueue, labels != nullptr ? labels->cause : 0);
-    }
-    ++delivered;
-    if (timed && Clock::now() - start >= budget.time) break;
-  }
-  return delivered;
-}
+// Scopes
 
 ScopeRef BusState::OpenScope() {
   ScopeRef scope;
   scope.named_ = true;
-  if (IsClosed()) return scope;
+  if (closed_) return scope;
   std::unique_ptr<OpenedScope, Deleter> opened(New<OpenedScope>());
   scope.life_ = opened->lifetime.Weak();
   scope.bus_ = this;
@@ -150,93 +112,95 @@ ScopeRef BusState::OpenScope() {
 }
 
 void BusState::AddToScope(const ScopeRef& scope, ListenerId listener) {
-  AppendPruning(scopes_.find(scope.life_.Cell())->second->listeners, listener,
-                [this](ListenerId id) { return Find(id) == nullptr; });
+  AppendPruning(
+      scopes_.find(scope.life_.Cell())->second->listeners, listener,
+      [this](ListenerId id) { return listeners.Find(id) == nullptr; });
 }
 
 void BusState::CloseScope(const ScopeRef& scope) {
-  const KeepAlive keep(*this);
-  Discarded discarded(queue_.Pool());
+  const Call call(*this);
   Garbage garbage;
   const auto node = scopes_.extract(scope.life_.Cell());
+  ShrinkIfSparse(scopes_);
   node.mapped()->lifetime.Expire();
-  for (const ListenerId listener : node.mapped()->listeners)
-    Remove(listener, garbage);
-  DropMessagesWithKey(Target(scope.life_), garbage, discarded);
+  for (const ListenerId id : node.mapped()->listeners) {
+    if (Listener* listener = listeners.Find(id)) Remove(*listener, garbage);
+  }
+  retained_.RemoveWithKey(Target(scope.life_), garbage);
+  queue_.LockAndCollect();  // A Sender that has not posted now sees it closed.
+  queue_.DiscardWithKey(Target(scope.life_), garbage);
 }
 
-void BusState::Forget(const Target& target) {
-  const KeepAlive keep(*this);
-  Discarded discarded(queue_.Pool());
+// Removing
+
+TAGBUS_ALWAYS_INLINE void BusState::Forget(const Target& target) {
+  const Call call(*this);
   Garbage garbage;
-  router_.Targets().Forget(target, garbage);
-  DropMessagesWithKey(target, garbage, discarded);
+  targets_.Forget(target, garbage);
+  if (!retained_.IsEmpty()) retained_.RemoveWithKey(target, garbage);
+  if (queue_.Size() > 0) queue_.DiscardWithKey(target, garbage);
 }
 
-void BusState::DropMessagesWithKey(const Target& key, Garbage& garbage,
-                                   Discarded& discarded) {
-  retained_.RemoveWithKey(key, garbage);
-  queue_.DiscardWithKey(key, discarded);
+void BusState::RemoveDeadTargets(Garbage& garbage) {
+  if (!dead_targets_.HasNews()) return;
+  const std::optional<Vector<WeakRef>> news = dead_targets_.TakeNews();
+  if (!news.has_value()) {
+    targets_.ForgetDead(garbage);
+    retained_.RemoveDead(garbage);
+    return;
+  }
+  for (const WeakRef life : *news) {
+    targets_.Forget(Target(life), garbage);
+    if (!retained_.IsEmpty()) retained_.RemoveWithKey(Target(life), garbage);
+  }
 }
 
 void BusState::RemoveExpired() {
+  const Call call(*this);
   Garbage garbage;
-  router_.Targets().RemoveExpired(garbage);
-  for (ListenerList* list : Lists()) {
-    if (list != nullptr) RemoveDeadOwners(*list, garbage);
-  }
-  retained_.RemoveExpired(garbage);
+  listeners.Sweep(garbage);
+  retained_.RemoveDead(garbage);
 }
 
 void BusState::Clear() {
-  const KeepAlive keep(*this);
-  Discarded discarded(queue_.Pool());
+  const Call call(*this);
   Garbage garbage;
   router_.Clear(garbage);
-  PublishRows();
-  mismatches_.clear();
+  targets_.Clear(garbage);
+  wrong_types_.clear();
   retained_.Clear(garbage);
-  queue_.Discard([](Tag /*tag*/) { return true; }, discarded);
+  queue_.Discard(std::nullopt, garbage);
 }
 
 void BusState::Shutdown() {
-  const KeepAlive keep(*this);
-  MarkClosed();
+  const Call call(*this);
+  closed_ = true;
+  listeners.CallWhenIdle();
   lifetime_.Expire();
-  SetObserver(nullptr);
-  queue_.GetInbox()->Close();
+  taps_.Clear();
+  router_.HideRowsForGood();
+  queue_.GetInbox().Close();
   scopes_.clear();
   Clear();
 }
 
-void BusState::SetObserver(BusObserver* observer) {
-  observer_ = observer;
-  ++observer_changes_;
-  PublishRows();
+void BusState::OnIdle() { Delete(this); }
+
+void BusState::SetObserver(BusObserver* observer, bool observing) {
+  observing ? taps_.Add(observer) : taps_.Remove(observer);
+  router_.HideRows(kChecksThreads || !taps_.IsEmpty());
+  queue_.CloseTail();
+  ShareCauses();
 }
 
-ListenerInfo BusState::Describe(const Entry& entry) const {
-  const ChannelList& list = ChannelOf(entry);
-  const auto payload_type = entry.ops->payload_type;
-  return {.handle = ListenerHandle(IdOf(entry)),
-          .tag = list.tag,
-          .match = list.partial ? Match::kPartial : Match::kExact,
-          .priority = RecordOf(entry).priority,
-          .once = entry.ops->once,
-          .target = list.target,
-          .payload =
-              payload_type != nullptr ? payload_type(entry.binding) : TypeId(),
-          .registered_at = RecordOf(entry).Where()};
+}  // namespace internal
+
+ListenerHandle MessageBus::Add(Tag tag, const internal::ErasedListener& erased,
+                               const ListenerOptions& options,
+                               SourceLocation where) {
+  return StateOf(core_).Register(tag, erased, options, where);
 }
 
-void BusState::DeleteSelf() { Delete(this); }
+void MessageBus::Forget(const Target& target) { StateOf(core_).Forget(target); }
 
-void BusState::OnChange(ListenerList& list) {
-  router_.Invalidate(static_cast<ChannelList&>(list));
-}
-
-bool BusState::IsCurrent(const ListenerList& list) const {
-  return !static_cast<const ChannelList&>(list).target.IsDead();
-}
-
-}  // namespace tagbus::internal
+}  // namespace tagbus

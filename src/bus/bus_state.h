@@ -1,153 +1,186 @@
 // All of a bus. It is on the heap so that a delivery can finish after its
-// MessageBus has been destroyed. delivery.cc takes a message to its listeners;
-// bus_state.cc has the rest.
+// MessageBus has been destroyed.
+//
+//   delivery.cc   takes a message to its listeners
+//   turns.cc      the slow turns of one listener
+//   bus_state.cc  registering, scopes, removing and the end of the bus
+//   looking.cc    answers questions about listeners, and changes nothing
 
 #ifndef TAGBUS_SRC_BUS_BUS_STATE_H_
 #define TAGBUS_SRC_BUS_BUS_STATE_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <tuple>
 
-#include "src/bus/channel.h"
-#include "src/bus/key_index.h"
 #include "src/bus/message_queue.h"
 #include "src/bus/retained.h"
 #include "src/bus/router.h"
+#include "src/bus/taps.h"
+#include "src/bus/target_lists.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/bus/internal/bus_core.h"
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/observer.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/core/internal/death_log.h"
 #include "tagbus/core/lifetime.h"
 
 namespace tagbus::internal {
 
-class BusState final : public BusCore {
+// Only how the library itself is built decides this. When it is true, every
+// call goes out of line to be checked.
+#ifdef NDEBUG
+inline constexpr bool kChecksThreads = false;
+#else
+inline constexpr bool kChecksThreads = true;
+#endif
+
+class BusState final : public BusCore, public ListenerHost {
  public:
-  BusState() = default;
-  ~BusState() override = default;
+  // A call into the bus. It keeps the state from being deleted, and without
+  // NDEBUG reports a second thread that enters while one is inside.
+  class Call {
+   public:
+    TAGBUS_ALWAYS_INLINE explicit Call(BusState& bus)
+        : keep_(bus.listeners),
+          entered_(kChecksThreads && bus.EnterThread() ? &bus : nullptr) {}
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    TAGBUS_ALWAYS_INLINE ~Call() {
+      if (kChecksThreads && entered_ != nullptr)
+        entered_->thread_inside_.store(nullptr, std::memory_order_relaxed);
+    }
+
+   private:
+    ListenerStore::KeepAlive keep_;
+    BusState* entered_;
+  };
+
+  explicit BusState(Rows& rows);
 
   // Whether `tag` is valid and `scope` is none or an open one of `bus`. Any
   // thread may ask. `action` names the call in a report.
-  static bool Admits(const BusState* bus, Tag tag, const ScopeRef& scope,
-                     std::string_view action, const SourceLocation& where) {
+  TAGBUS_ALWAYS_INLINE static bool Admits(const BusState* bus, Tag tag,
+                                          const ScopeRef& scope,
+                                          const char* action,
+                                          SourceLocation where) {
     return (tag.IsValid() && scope.IsNone()) ||
            AdmitsUnusual(bus, tag, scope, action, where);
   }
-  static Labels LabelsOf(const BusState* bus, const SendOptions& options,
-                         const ScopeRef& sender_scope = {}) {
-    return {options.target,
-            {options.scope.life_, sender_scope.life_},
-            CurrentCause(bus)};
-  }
-  // The observer's number for the message of `bus` that this thread is in.
-  static std::uint64_t CurrentCause(const BusState* bus);
-
-  ListenerHandle Register(Tag tag, const Entry& entry,
-                          const ListenerOptions& options, SourceLocation where);
-
-  // The state may be gone when it returns. The message's tag is valid.
-  BroadcastResult Deliver(const MessageView& message, Origin origin,
-                          std::uint64_t cause = 0, ListenerId only = {});
-  BroadcastResult Retain(const Parcel& parcel, const SendOptions& options);
-  bool Queue(const Parcel& parcel, const SendOptions& options);
-  std::size_t Flush(FlushBudget budget);
-  Target CurrentTarget() const {
-    return top_ != nullptr ? *top_->target : Target();
+  static WeakRef LifeOf(const ScopeRef& scope) {
+    return scope.IsNone() ? WeakRef() : scope.life_;
   }
 
+  // Sending. The state may be gone when these return.
+
+  // `record` is the message's own, if it comes from the queue.
+  inline BroadcastResult Send(const MessageView& message, Origin origin,
+                              QueuedMessage* record = nullptr);
+  inline BroadcastResult Retain(const Parcel& parcel, const ScopeRef& scope);
+  inline std::size_t Flush(FlushBudget budget);
+  bool Queue(const Parcel& parcel, const ScopeRef& scope);
+  std::shared_ptr<Inbox> ShareInbox();
+
+  // Changing
+
+  inline ListenerHandle Register(Tag tag, const ErasedListener& erased,
+                                 const ListenerOptions& options,
+                                 SourceLocation where);
   ScopeRef OpenScope();
   void CloseScope(const ScopeRef& scope);
-  void Forget(const Target& target);
+  inline void Forget(const Target& target);
   void RemoveExpired();
   void Clear();
   void Shutdown();
+  void SetObserver(BusObserver* observer, bool observing);
 
-  void SetObserver(BusObserver* observer);
-  BusObserver* Observer() const { return observer_; }
-  ListenerInfo Describe(const Entry& entry) const;
+  // Looking
 
-  Router& GetRouter() { return router_; }
+  bool WouldReach(Tag tag, std::optional<TypeId> type, const Target& target);
+  // Calls `visit(list, part)` for each part of a list that a message reaches.
+  template <class Visit>
+  void ForEachPart(Tag tag, const Target& target, Visit visit);
+  ListenerInfo Describe(const Listener& listener) const;
+
   MessageQueue& GetQueue() { return queue_; }
   RetainedStore& GetRetained() { return retained_; }
   WeakRef Weak() const { return lifetime_.Weak(); }
 
-  // Call after anything that may have moved the router's rows.
-  void PublishRows() {
-    const auto& rows = router_.Rows();
-    BusCore::PublishRows(
-        rows.data(),
-        observer_ == nullptr ? static_cast<std::uint32_t>(rows.size()) : 0);
-  }
+  // For turns.cc. False if the listener just filters that type out.
+  bool ReportWrongType(const Listener& listener, const MessageView& message);
+
+  void Remove(Listener& listener, Garbage& garbage) override;
+  bool HasLapsed(const Listener& listener) const override;
 
  private:
-  // A delivery that did not start inline.
-  struct NestedFrame : MessageFrame {
-    const Delivery& delivery;
-    NestedFrame* outer;
-    Origin origin;
-    bool superseded;
-  };
-
   struct OpenedScope {
     Lifetime lifetime;
     Vector<ListenerId> listeners;
   };
 
-  // The types that a listener has been reported for.
-  struct Mismatches {
+  static bool AdmitsUnusual(const BusState* bus, Tag tag, const ScopeRef& scope,
+                            const char* action, SourceLocation where);
+
+  std::string DescribeNesting() const override;
+  void OnIdle() override;
+  bool EnterThread();
+
+  BroadcastResult SendSlowly(const MessageView& message, Origin origin,
+                             QueuedMessage* record);
+  BroadcastResult DeliverObserved(const Route& route,
+                                  const MessageView& message, Origin origin,
+                                  QueuedMessage* record);
+  std::size_t SendPlain(MessageQueue::Batch& batch, const QueuedMessage& first,
+                        std::size_t most);
+  BroadcastResult RetainNew(const Parcel& parcel, const ScopeRef& scope);
+  inline BroadcastResult SendRetained(RetainedMessage& kept);
+  void Replay(ListenerId id, Tag tag, const ListenerOptions& options);
+  void ShareCauses();
+
+  void AddToScope(const ScopeRef& scope, ListenerId listener);
+  void RemoveDeadTargets(Garbage& garbage);
+
+  bool closed_ = false;
+  TargetLists targets_{listeners};
+  MessageQueue queue_{this, listeners, queue_tail};
+  DeathLog dead_targets_;
+  RetainedStore retained_;
+  Router router_;
+  Taps taps_;
+  Lifetime lifetime_;
+  HashMap<const LifeCell*, std::unique_ptr<OpenedScope, Deleter>> scopes_;
+
+  // The types that the listener in a slot has been reported for.
+  struct WrongTypes {
     std::uint64_t serial = 0;
     Vector<std::uint64_t> types;
   };
+  HashMap<std::uint32_t, WrongTypes> wrong_types_;
+  // See WouldReach.
+  HashMap<std::tuple<std::uint32_t, std::ptrdiff_t, std::uint64_t>,
+          std::ptrdiff_t>
+      searches_;
 
-  class Observation;
-
-  static bool AdmitsUnusual(const BusState* bus, Tag tag, const ScopeRef& scope,
-                            std::string_view action,
-                            const SourceLocation& where);
-
-  void DeleteSelf() override;
-  void OnChange(ListenerList& list) override;
-  bool IsCurrent(const ListenerList& list) const override;
-  std::string DescribeNesting() const override;
-  Mismatch OnTypeMismatch(const Entry& entry, const Frame& frame, TypeId sent,
-                          TypeId taken) override;
-
-  const ChannelList& ChannelOf(const Entry& entry) const {
-    return static_cast<const ChannelList&>(*Lists()[RecordOf(entry).list]);
-  }
-  bool RunRoute(const Router::Route& route, const NestedFrame& frame,
-                const MessageView& message);
-  bool RunObserved(const Router::Route& route, const NestedFrame& frame,
-                   const MessageView& message, Observation& observation);
-  Turn Foresee(const Entry& entry, bool targeted, const NestedFrame& frame,
-               TypeId type) const;
-  void Replay(ListenerId listener, Tag tag, const ListenerOptions& options);
-  void AddToScope(const ScopeRef& scope, ListenerId listener);
-  void DropMessagesWithKey(const Target& key, Garbage& garbage,
-                           Discarded& discarded);
-
-  Lifetime lifetime_;
-  Router router_{*this};
-  MessageQueue queue_{this};
-  RetainedStore retained_;
-  NestedFrame* top_ = nullptr;
-  HashMap<const LifeCell*, std::unique_ptr<OpenedScope, Deleter>> scopes_;
-  HashMap<std::uint32_t, Mismatches> mismatches_;  // By slot.
-
-  BusObserver* observer_ = nullptr;
-  std::uint64_t observer_changes_ = 0;
-  struct Awaiting {
-    const Entry* entry;
-    bool targeted;
-    SourceLocation registered_at;
-  };
-  Vector<Awaiting> awaiting_;  // A stack, like the router's spans.
+  std::atomic<const void*> thread_inside_ = nullptr;
+  std::atomic<bool> reported_threads_ = false;
 };
+
+inline BusState& StateOf(BusCore* core) {
+  return static_cast<BusState&>(*core);
+}
+
+// Tells types apart without pointing to them, as their module may be unloaded.
+inline std::uint64_t FingerprintOf(TypeId type) {
+  if (type.IsVoid()) return 0;
+  const TypeInfo& info = *type.Info();
+  return info.name_hash + info.size +
+         (info.declared ? 0 : reinterpret_cast<std::uintptr_t>(&info));
+}
 
 }  // namespace tagbus::internal
 

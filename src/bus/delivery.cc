@@ -1,197 +1,95 @@
 // The one path from a message to its listeners, whether it was broadcast,
-// queued, retained or replayed. BusCore::Broadcast is its common case, inlined.
+// queued, retained or replayed: Send finds its route, and BusCore::Deliver runs
+// it in a frame.
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "src/bus/bus_state.h"
+#include "src/bus/labels.h"
+#include "tagbus/bus/message_bus.h"
 #include "tagbus/core/diagnostics.h"
+#include "tagbus/core/memory.h"
 
-namespace tagbus::internal {
+namespace tagbus {
+namespace internal {
 
-// Tells the observer of one message, for as long as it is the same observer,
-// and makes that message the cause of what this thread sends meanwhile.
-class BusState::Observation {
- public:
-  Observation(BusState& bus, const MessageView& message, Origin origin,
-              std::uint64_t cause)
-      : bus_(bus), changes_(bus.observer_changes_), outer_(innermost) {
-    if (origin != Origin::kQueue) cause = CurrentCause(&bus);
-    number_ = bus.observer_->OnMessage(message, origin, cause);
-    cause_of_nested_ = number_ != 0 ? number_ : cause;
-    innermost = this;
-  }
-  Observation(const Observation&) = delete;
-  Observation& operator=(const Observation&) = delete;
-  ~Observation() {
-    innermost = outer_;
-    if (IsWanted()) bus_.observer_->OnMessageEnd(number_, result_);
-  }
-
-  static std::uint64_t Cause(const BusState* bus) {
-    for (const Observation* o = innermost; o != nullptr; o = o->outer_) {
-      if (&o->bus_ == bus)
-        return o->changes_ == bus->observer_changes_ ? o->cause_of_nested_ : 0;
+// A row is found only for a valid tag on an open bus that nobody observes.
+TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Send(const MessageView& message,
+                                                    Origin origin,
+                                                    QueuedMessage* record) {
+  const Route* row = router_.FindRow(message.Channel());
+  if (row != nullptr && listeners.HasRoom()) [[likely]] {
+    Route route(row->begin, row->end, row->next);
+    Route second;
+    if (message.GetTarget().IsNone() || targets_.Join(message, route, second))
+        [[likely]] {
+      return Deliver(route, message, origin);
     }
-    return 0;
   }
-
-  bool IsWanted() const {
-    return number_ != 0 && changes_ == bus_.observer_changes_;
-  }
-  void Tell(SourceLocation registered_at, Turn turn) const {
-    if (IsWanted()) bus_.observer_->OnTurn(number_, registered_at, turn);
-  }
-  BroadcastResult End(BroadcastResult result) { return result_ = result; }
-
- private:
-  static constinit thread_local inline const Observation* innermost = nullptr;
-
-  BusState& bus_;
-  std::uint64_t changes_;
-  const Observation* outer_;
-  std::uint64_t number_;
-  std::uint64_t cause_of_nested_;
-  BroadcastResult result_;
-};
-
-std::uint64_t BusState::CurrentCause(const BusState* bus) {
-  return Observation::Cause(bus);
+  return SendSlowly(message, origin, record);
 }
 
-BroadcastResult BusCore::BroadcastUnready(Tag tag, const void* payload,
-                                          TypeId type, SourceLocation where) {
-  auto& bus = static_cast<BusState&>(*this);
-  if (!BusState::Admits(&bus, tag, {}, "broadcast", where))
+TAGBUS_NOINLINE BroadcastResult BusState::SendSlowly(const MessageView& message,
+                                                     Origin origin,
+                                                     QueuedMessage* record) {
+  const Call call(*this);
+  if (!Admits(this, message.Channel(), {}, "broadcast", message.SentFrom()) ||
+      closed_) {
     return {.refused = true};
-  if (!IsDelivering() && !IsClosed() && bus.Observer() == nullptr) {
-    const ReadySpan row = bus.GetRouter().Refresh(tag);
-    bus.PublishRows();
-    if (row.IsEmpty()) return {};
-    if (row.CanRun()) return RunRow(row, tag, payload, type, where);
   }
-  return bus.Deliver({type, payload, tag, {}, where}, Origin::kBroadcast);
+  Route route = router_.RouteOf(message.Channel());
+  const TargetLists::Splice splice(targets_, message, route);
+  if (!taps_.IsEmpty()) return DeliverObserved(route, message, origin, record);
+  MessageFrame frame(listeners, route, message, origin);
+  const Frame::Entry entry(frame);
+  frame.CheckDepth();
+  frame.Run(message.Data(), message.Type());
+  return frame.Result();
 }
 
-BroadcastResult BusState::Deliver(const MessageView& message, Origin origin,
-                                  std::uint64_t cause, ListenerId only) {
-  if (IsClosed()) return {.refused = true};
-  // Declared first: its end may be the state's.
-  const Delivery delivery(*this);
-  const Entry* alone = origin == Origin::kReplay ? Find(only) : nullptr;
-  const Router::Route route =
-      alone != nullptr
-          ? Router::Route(router_, ChannelOf(*alone), *alone)
-          : Router::Route(router_, message.Channel(), message.GetTarget());
-  PublishRows();
-
-  NestedFrame frame{
-      {{this}, message.Channel(), message.SentFrom(), &message.GetTarget()},
-      delivery,
-      top_,
-      origin,
-      false};
-  top_ = &frame;
-  const absl::Cleanup pop = [&] { top_ = frame.outer; };
-  // A message that nobody would hear nests no deeper.
-  const auto is_gone = [this](const Entry& entry, const Span& /*span*/) {
-    return !Has(IdOf(entry));
+TAGBUS_NOINLINE BroadcastResult
+BusState::DeliverObserved(const Route& route, const MessageView& message,
+                          Origin origin, QueuedMessage* record) {
+  const Causes none;
+  const Causes* causes = nullptr;
+  if (record != nullptr)
+    causes = record->has_labels ? &LabelsOf(*record)->causes : &none;
+  MessageFrame frame(listeners, route, message, origin);
+  const Frame::Entry entry(frame);
+  frame.CheckDepth();
+  const absl::Cleanup end = [&] {
+    taps_.End(frame);
+    ShareCauses();
   };
-  const bool refused =
-      delivery.IsTooDeep() && !route.ForEach(is_gone) && !delivery.IsAllowed();
-
-  if (observer_ == nullptr) [[likely]] {
-    return {.stopped = !refused && !RunRoute(route, frame, message),
-            .refused = refused};
+  const bool wanted = taps_.Begin(frame, causes);
+  ShareCauses();
+  if (wanted) {
+    frame.RunTelling(message.Data(), message.Type(),
+                     [](Frame& told, const Listener& listener, Turn turn) {
+                       static_cast<BusState&>(told.Host())
+                           .taps_.Tell(static_cast<MessageFrame&>(told),
+                                       listener, turn);
+                     });
+  } else {
+    frame.Run(message.Data(), message.Type());
   }
-  Observation observation(*this, message, origin, cause);
-  return observation.End(
-      {.stopped = !refused && !RunObserved(route, frame, message, observation),
-       .refused = refused});
+  return frame.Result();
 }
 
-// Returns false if stopped.
-bool BusState::RunRoute(const Router::Route& route, const NestedFrame& frame,
-                        const MessageView& message) {
-  for (std::size_t i = 0; i < route.Size(); ++i) {
-    const Entry* entry = route[i].begin;
-    const Entry* end = route[i].end;
-    const bool mortal = route[i].targeted && !frame.target->Id().has_value();
-    if (!mortal && frame.origin != Origin::kRetained) [[likely]] {
-      if (frame.delivery.Run(entry, end, frame, message.Data(), message.Type()))
-        continue;
-      return false;
-    }
-    // What can end between two listeners is checked before each.
-    for (; entry != end && !frame.superseded &&
-           !(mortal && frame.target->IsDead());
-         ++entry) {
-      if (!RunFrom(entry, entry + 1, frame, message.Data(), message.Type()))
-        return false;
-    }
-  }
-  return true;
-}
-
-// What its thunk is about to do with `entry`.
-Turn BusState::Foresee(const Entry& entry, bool targeted,
-                       const NestedFrame& frame, TypeId type) const {
-  const Entry* listener = Resolve(entry);
-  if (listener == nullptr) return Turn::kUnregistered;
-  if (frame.superseded) return Turn::kSuperseded;
-  if (targeted && frame.target->IsDead()) return Turn::kTargetDead;
-  if (!IsLive(*listener)) return Turn::kOwnerDead;
-  return listener->Takes(type) ? Turn::kRan : Turn::kWrongType;
-}
-
-bool BusState::RunObserved(const Router::Route& route, const NestedFrame& frame,
-                           const MessageView& message,
-                           Observation& observation) {
-  if (!observation.IsWanted()) return RunRoute(route, frame, message);
-  // Noted first, since a listener removed before its turn leaves no record.
-  const std::size_t first = awaiting_.size();
-  const absl::Cleanup pop = [&] { awaiting_.resize(first); };
-  route.ForEach([&](const Entry& entry, const Span& span) {
-    Awaiting& next = awaiting_.emplace_back();
-    next.entry = &entry;
-    next.targeted = span.targeted;
-    next.registered_at = RecordOf(entry).Where();
-    return true;
-  });
-
-  bool stopped = false;
-  for (std::size_t i = first; i < awaiting_.size(); ++i) {
-    const Awaiting next = awaiting_[i];
-    Turn turn =
-        stopped ? Turn::kAfterStop
-                : Foresee(*next.entry, next.targeted, frame, message.Type());
-    const absl::Cleanup tell = [&] {
-      observation.Tell(next.registered_at, turn);
-    };
-    // The thunk also does the reporting and removing that a skip calls for.
-    if (turn != Turn::kRan && turn != Turn::kWrongType &&
-        turn != Turn::kOwnerDead)
-      continue;
-    const Turn foreseen = std::exchange(turn, Turn::kThrew);
-    stopped = !RunFrom(next.entry, next.entry + 1, frame, message.Data(),
-                       message.Type());
-    turn = stopped ? Turn::kRanAndStopped : foreseen;
-  }
-  return !stopped;
+BroadcastResult BusCore::Broadcast(const MessageView& message) {
+  return static_cast<BusState&>(*this).Send(message, Origin::kBroadcast);
 }
 
 std::string BusState::DescribeNesting() const {
   Vector<Tag> tags;
-  for (const NestedFrame* frame = top_; frame != nullptr;
-       frame = frame->outer) {
-    tags.push_back(frame->tag);
-  }
-  if (IsInReadyRun()) tags.push_back(ReadyFrame().tag);
+  for (Frame* frame = listeners.Top(); frame != nullptr; frame = frame->Outer())
+    tags.push_back(static_cast<MessageFrame*>(frame)->Message().Channel());
   // The start says how it began and the end shows the cycle.
   constexpr std::size_t kShown = 16;
   std::string chain;
@@ -205,30 +103,180 @@ std::string BusState::DescribeNesting() const {
   return chain;
 }
 
-Mismatch BusState::OnTypeMismatch(const Entry& entry, const Frame& frame,
-                                  TypeId sent, TypeId taken) {
-  const auto& message = static_cast<const MessageFrame&>(frame);
-  const std::string_view near_miss = ExplainNearMiss(sent, taken);
-  const Tag own_tag = ChannelOf(entry).tag;
-  if (own_tag != message.tag && near_miss.empty())
-    return Mismatch::kJustAFilter;
+// Retained messages
 
-  const Record& record = RecordOf(entry);
-  Mismatches& reported = mismatches_[entry.binding.slot];
-  if (reported.serial != record.serial) reported = {record.serial, {}};
-  // Never read through: the type's module may be unloaded.
-  const std::uint64_t key = !sent.IsVoid() && sent.Info()->declared
-                                ? sent.Info()->name_hash + sent.Info()->size
-                                : reinterpret_cast<std::uintptr_t>(sent.Info());
-  if (std::ranges::find(reported.types, key) != reported.types.end())
-    return Mismatch::kFault;
-  reported.types.push_back(key);
-  Report("the listener on \"", own_tag.Name(), "\" registered at ",
-         record.Where(), " takes ", taken.Name(), ", so it skipped ",
-         sent.IsVoid() ? "a message without a payload" : sent.Name(),
-         " sent on \"", message.tag.Name(), "\" from ", message.where,
-         near_miss.empty() ? "" : "; ", near_miss);
-  return Mismatch::kFault;
+TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Retain(const Parcel& parcel,
+                                                      const ScopeRef& scope) {
+  const Call call(*this);
+  if (!Admits(this, parcel.message.Channel(), scope, "broadcast",
+              parcel.message.SentFrom()) ||
+      !listeners.MayNest()) {
+    return {.refused = true};
+  }
+  RetainedMessage* kept = retained_.Overwrite(parcel, LifeOf(scope));
+  if (kept == nullptr) return RetainNew(parcel, scope);
+  const BoxPin pin(kept);
+  return SendRetained(*kept);
 }
 
-}  // namespace tagbus::internal
+TAGBUS_NOINLINE BroadcastResult BusState::RetainNew(const Parcel& parcel,
+                                                    const ScopeRef& scope) {
+  auto* kept = New<RetainedMessage>(parcel, scope.life_);
+  const absl::Cleanup release = [kept] { Release(kept); };
+  // Its constructor is user code.
+  if (closed_ || scope.IsClosed()) return {.refused = true};
+  Garbage garbage;
+  if (const Target& target = kept->message.GetTarget(); target.IsObject()) {
+    RemoveDeadTargets(garbage);  // For a game that never flushes.
+    if (!target.IsDead()) dead_targets_.Watch(target.Life());
+  }
+  retained_.Put(kept, garbage);
+  return SendRetained(*kept);
+}
+
+// An older message for the same tag and target goes no further.
+TAGBUS_ALWAYS_INLINE BroadcastResult
+BusState::SendRetained(RetainedMessage& kept) {
+  for (Frame* frame = listeners.Top(); frame != nullptr;
+       frame = frame->Outer()) {
+    const MessageView& older = static_cast<MessageFrame*>(frame)->Message();
+    if (static_cast<Origin>(frame->Mark()) == Origin::kRetained &&
+        older.Channel() == kept.message.Channel() &&
+        older.GetTarget() == kept.message.GetTarget()) {
+      frame->End(Turn::kSuperseded);
+    }
+  }
+  return Send(kept.message, Origin::kRetained);
+}
+
+void BusState::Replay(ListenerId id, Tag tag, const ListenerOptions& options) {
+  Vector<RetainedStore::Ticket> tickets;
+  for (const RetainedMessage* kept :
+       retained_.Matching(tag, options.match, options.target)) {
+    tickets.push_back({kept->Key(), kept->age_rank});
+  }
+  // The caller gets no handle if this throws, so nothing may stay registered.
+  absl::Cleanup unregister = [&] { listeners.Unregister(id); };
+  for (const RetainedStore::Ticket ticket : tickets) {
+    Listener* const listener = listeners.Find(id);
+    if (listener == nullptr) break;
+    // One that was replaced meanwhile has reached the listener by itself.
+    RetainedMessage* kept = retained_.Find(ticket);
+    if (kept == nullptr || kept->message.GetTarget().IsDead()) continue;
+    const BoxPin pin(kept);
+    DeliverObserved({&listener, &listener + 1}, kept->message, Origin::kReplay,
+                    nullptr);
+  }
+  std::move(unregister).Cancel();
+}
+
+// The queue
+
+bool BusState::Queue(const Parcel& parcel, const ScopeRef& scope) {
+  const Call call(*this);
+  if (!Admits(this, parcel.message.Channel(), scope, "queue",
+              parcel.message.SentFrom())) {
+    return false;
+  }
+  if (scope.IsNone() && taps_.IsEmpty() && QueueTail::Suits(*parcel.ops)) {
+    queue_.OpenTail(*parcel.ops);
+    const bool appended = queue_tail.Append(parcel);
+    if (kChecksThreads) queue_.CloseTail();
+    if (appended) return true;
+  }
+  const Causes causes = taps_.IsEmpty() ? Causes() : taps_.CurrentCauses();
+  return queue_.GetInbox().Post(parcel, {LifeOf(scope), {}}, &causes);
+}
+
+// A Sender cannot ask the taps, as it does not know which thread it is on.
+void BusState::ShareCauses() {
+  if (queue_.HasSenders()) queue_.GetInbox().SetCauses(taps_.CurrentCauses());
+}
+
+std::shared_ptr<Inbox> BusState::ShareInbox() {
+  std::shared_ptr<Inbox> inbox = queue_.ShareInbox();
+  ShareCauses();
+  return inbox;
+}
+
+// Plain messages in a row take turns in one frame.
+TAGBUS_NOINLINE std::size_t BusState::SendPlain(MessageQueue::Batch& batch,
+                                                const QueuedMessage& first,
+                                                std::size_t most) {
+  MessageFrame frame(listeners, {}, first.message, Origin::kQueue);
+  const Frame::Entry entry(frame);
+  return batch.OfferPlain(
+      most, [&](const MessageView& message, auto pop) TAGBUS_INLINE_LAMBDA {
+        const Route* route = router_.FindRow(message.Channel());
+        if (route == nullptr) return false;
+        pop();
+        frame.RunAnother(*route, message);
+        return frame.IsReusable();
+      });
+}
+
+TAGBUS_ALWAYS_INLINE std::size_t BusState::Flush(FlushBudget budget) {
+  using Clock = std::chrono::steady_clock;
+  constexpr int kSweptPerFlush = 128;
+  if (queue_.IsFlushing()) return 0;
+  const Call call(*this);
+  MessageQueue::Batch batch(queue_);
+  {
+    Garbage garbage;
+    if (dead_targets_.HasNews()) RemoveDeadTargets(garbage);
+    listeners.SweepSoon(kSweptPerFlush, garbage);
+  }
+  const bool timed = budget.time != FlushBudget().time;
+  const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
+
+  std::size_t delivered = 0;
+  while (delivered < budget.messages) {
+    QueuedMessage* record = batch.Peek();
+    // A message that would be refused stays queued.
+    if (record == nullptr || !listeners.MayNest()) break;
+    if (record->is_plain && !timed && listeners.HasRoom()) {
+      const std::size_t sent =
+          SendPlain(batch, *record, budget.messages - delivered);
+      delivered += sent;
+      if (sent > 0) continue;
+    }
+    batch.Pop(*record);
+    struct Destroyer {
+      QueuedMessage& record;
+      TAGBUS_ALWAYS_INLINE ~Destroyer() {
+        if (record.needs_destroying) [[unlikely]] {
+          DestroyContents(record);
+        }
+      }
+    } const destroyer{*record};
+    Send(record->message, Origin::kQueue, record);
+    ++delivered;
+    if (timed && Clock::now() - start >= budget.time) break;
+  }
+  return delivered;
+}
+
+}  // namespace internal
+
+BroadcastResult MessageBus::BroadcastInScope(const MessageView& message,
+                                             const ScopeRef& scope) {
+  return internal::BusState::Admits(&StateOf(core_), message.Channel(), scope,
+                                    "broadcast", message.SentFrom())
+             ? core_->Broadcast(message)
+             : BroadcastResult{.refused = true};
+}
+
+BroadcastResult MessageBus::Retain(const Parcel& parcel,
+                                   const ScopeRef& scope) {
+  return StateOf(core_).Retain(parcel, scope);
+}
+
+bool MessageBus::QueueSlowly(const Parcel& parcel, const ScopeRef& scope) {
+  return StateOf(core_).Queue(parcel, scope);
+}
+
+std::size_t MessageBus::Flush(FlushBudget budget) {
+  return StateOf(core_).Flush(budget);
+}
+
+}  // namespace tagbus

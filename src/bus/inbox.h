@@ -1,5 +1,7 @@
-// The one part of a bus that other threads touch. Senders share it, so it may
-// outlive the bus.
+// The one part of a bus that other threads touch. Every message that is not
+// appended to the queue inline is posted here, by a Sender or by the bus, and
+// the queue collects it before it adds or reads anything. That keeps the order
+// between threads. Senders share the inbox, so it may outlive the bus.
 
 #ifndef TAGBUS_SRC_BUS_INBOX_H_
 #define TAGBUS_SRC_BUS_INBOX_H_
@@ -10,83 +12,81 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <thread>
 
-#include "src/bus/arena.h"
-#include "src/bus/key_index.h"
-#include "src/bus/queued_message.h"
+#include "src/bus/chunks.h"
+#include "src/bus/labels.h"
 #include "src/bus/short_lock.h"
-#include "tagbus/bus/internal/payload.h"
+#include "tagbus/bus/internal/queue_tail.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/core/internal/vector.h"
 
 namespace tagbus::internal {
 
 class BusState;
 
+constexpr std::size_t MessagesIn(Load load) {
+  return static_cast<std::uint32_t>(load);
+}
+constexpr std::uint64_t BytesIn(Load load) {
+  return (load >> 32U) * QueuedMessage::kUnit;
+}
+
 class Inbox {
  public:
-  explicit Inbox(const BusState* bus) : bus_(bus) {}
+  Inbox(const BusState* bus, QueueTail& tail) : bus_(bus), tail_(&tail) {}
+  Inbox(const Inbox&) = delete;
+  Inbox& operator=(const Inbox&) = delete;
 
   // For any thread
 
   // Only to compare with: the bus may be gone.
   const BusState* Bus() const { return bus_; }
   bool IsClosed() const { return closed_.load(std::memory_order_relaxed); }
-  ChunkPool& Pool() { return pool_; }
 
-  bool Post(const Parcel& parcel, const Labels* labels);
+  // Null `causes` stands for those of the last SetCauses on this thread.
+  bool Post(const Parcel& parcel, const Scopes& scopes, const Causes* causes);
   void StopWaiting();
-
-  std::size_t Limit() const { return limit_.load(std::memory_order_relaxed); }
-  // Reports the first refusal since there was last room. Returns false.
-  bool RefuseAsFull(const Parcel& parcel);
 
   // For the bus's thread
 
-  // True if a Post happened before the call and has not been taken.
-  bool HasMessages() const {
-    return has_messages_.load(std::memory_order_relaxed);
-  }
-  // `queued` is how many the bus has already.
-  MessageList Take(std::size_t queued);
-  // Tells senders how many the bus has; they count towards the limit.
-  void SetQueued(std::size_t count) {
-    queued_at_most_.store(count, std::memory_order_relaxed);
-    LowerQueued(count);
-  }
-  // The same for each message of a flush, which must not slow the senders.
-  void LowerQueued(std::size_t count) {
-    queued_.store(count, std::memory_order_relaxed);
-  }
-  void SetLimit(std::size_t limit) {
-    limit_.store(limit, std::memory_order_relaxed);
-  }
-  void NoteRoom() { reported_full_.store(false, std::memory_order_relaxed); }
+  void SetCauses(Causes causes);
   bool Wait(bool has_queued, std::optional<std::chrono::nanoseconds> timeout);
   void Close();
 
  private:
+  // The queue works on the inbox under its lock.
+  friend class MessageQueue;
+
   enum class Admission : std::uint8_t { kOpen, kClosed, kFull };
   enum class Stop : std::uint8_t { kNo, kRequested, kAfterLastMessages };
 
-  Admission Admit(const Labels* labels) const;
-  void Link(QueuedMessage* message);
+  bool Fits(Load load) const;
+  Admission Admit(std::size_t size, const Scopes& scopes) const;
+  Segment Carve(std::size_t size);
+  void Commit(const Segment& record);
 
   const BusState* bus_;
-  ChunkPool pool_;
   std::atomic<bool> closed_ = false;
+  // Set by a refusal that is reported, and cleared when there is room again.
   std::atomic<bool> reported_full_ = false;
-  std::atomic<std::size_t> limit_ = kDefaultQueueLimit;
-  std::atomic<std::size_t> queued_at_most_ = 0;
-  // Read only near the limit.
-  alignas(64) std::atomic<std::size_t> queued_ = 0;
   std::condition_variable_any arrived_;
 
-  alignas(64) ShortLock mutex_;  // Guards what follows.
-  Arena arena_{pool_};
-  MessageList messages_;
-  std::atomic<bool> has_messages_ = false;
+  alignas(64) ShortLock lock_;  // Guards what follows.
   bool waiting_ = false;
   Stop stop_ = Stop::kNo;
+  Segment room_;  // What is left of the chunk that is being carved.
+  Vector<Segment> posted_;
+  Load posted_load_ = 0;
+  // No less than the queue's own load. Reading that for each message would slow
+  // a flush on another thread.
+  Load queued_at_most_ = 0;
+  std::size_t message_limit_ = kDefaultQueueLimit;
+  std::size_t byte_limit_ = kDefaultQueueByteLimit;
+  QueueTail* tail_;  // Valid until it is closed.
+  Causes causes_;
+  std::thread::id causes_thread_;
+  ChunkPool chunks_;
 };
 
 }  // namespace tagbus::internal

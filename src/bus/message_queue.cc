@@ -1,60 +1,268 @@
 #include "src/bus/message_queue.h"
 
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <utility>
 
+#include "src/bus/labels.h"
 #include "tagbus/core/memory.h"
 
 namespace tagbus::internal {
 
-MessageQueue::Batch::Batch(MessageQueue& queue) : queue_(queue) {
-  queue_.Collect();
-  queue_.batch_last_ = queue_.messages_.last;
-  queue_.flushing_ = true;
+MessageQueue::MessageQueue(const BusState* bus, ListenerStore& store,
+                           QueueTail& tail)
+    : store_(store),
+      tail_(tail),
+      inbox_(std::allocate_shared<Inbox>(HookAllocator<Inbox>(), bus, tail)),
+      segments_(1),
+      front_(segments_.data()),
+      back_(front_) {}
+
+MessageQueue::~MessageQueue() {
+  for (const Segment& segment : std::span(front_, back_ + 1))
+    Release(segment.chunk);
 }
 
-MessageQueue::Batch::~Batch() {
-  queue_.batch_last_ = nullptr;
-  queue_.flushing_ = false;
-  queue_.PublishSize();
-  queue_.Pool().Trim();
+std::shared_ptr<Inbox> MessageQueue::ShareInbox() {
+  if (!HasSenders()) inbox_->lock_.Share();
+  return inbox_;
 }
 
-MessageQueue::MessageQueue(const BusState* bus)
-    : inbox_(std::allocate_shared<Inbox>(HookAllocator<Inbox>(), bus)),
-      arena_(inbox_->Pool()) {}
+void MessageQueue::SetLimits(std::size_t messages, std::size_t bytes) {
+  constexpr std::uint64_t kMostBytes = std::uint64_t{16} << 30U;  // For a Load.
+  const std::lock_guard lock(inbox_->lock_);
+  inbox_->message_limit_ = messages;
+  inbox_->byte_limit_ =
+      static_cast<std::size_t>(std::min<std::uint64_t>(bytes, kMostBytes));
+  CloseTail();
+}
+
+// Adding
+
+void MessageQueue::Push(const Segment& segment) {
+  const std::ptrdiff_t released = front_ - segments_.data();
+  segments_.push_back(segment);
+  front_ = segments_.data() + released;
+  back_ = &segments_.back();
+}
+
+void MessageQueue::LockAndCollect() {
+  const std::lock_guard lock(inbox_->lock_);
+  CollectUnderLock();
+}
 
 void MessageQueue::CollectUnderLock() {
-  const MessageList posted = inbox_->Take(messages_.size);
-  messages_.Append(posted);
-  IndexFrom(posted.first);
+  back_->end = tail_.cursor;
+  Inbox& inbox = *inbox_;
+  if (inbox.posted_.empty()) return;
+  Chunk* own = back_->chunk;
+  for (const Segment& segment : inbox.posted_) Push(segment);
+  if (own != nullptr) ++own->references;
+  Push({tail_.cursor, tail_.cursor, own});
+  inbox.posted_.clear();
+  tail_.AddLoad(std::exchange(inbox.posted_load_, 0));
+  tail_.inbox_has_messages.store(false, std::memory_order_relaxed);
+  inbox.queued_at_most_ = Waiting();
 }
 
-void MessageQueue::IndexFrom(QueuedMessage* first) {
-  if (!index_.has_value()) return;
-  for (QueuedMessage* message = first; message != nullptr;
-       message = message->next) {
-    if (message->has_labels) index_->Add(message, *message->GetLabels());
-  }
-}
-
-void MessageQueue::DiscardWithKey(const Target& key, Discarded& discarded) {
+// Appending checks no limit, so a whole chunk of messages must fit.
+void MessageQueue::OpenTail(const ValueOps& ops) {
+  constexpr Load kFullChunk = QueuedMessage::LoadOf(sizeof(QueuedMessage)) *
+                              ((kChunkBytes / sizeof(QueuedMessage)) + 1);
+  const std::size_t size = QueuedMessage::SizeWith(ops.size);
+  Inbox& inbox = *inbox_;
+  const std::lock_guard lock(inbox.lock_);
   CollectUnderLock();
-  if (messages_.size == 0) return;
-  if (!index_.has_value()) {
-    index_.emplace();
-    IndexFrom(messages_.first);
+  if (inbox.IsClosed() || sizeof(Chunk) + size > kChunkBytes ||
+      !inbox.Fits(Waiting() + kFullChunk)) {
+    return;
   }
-  for (QueuedMessage* message : index_->With(key)) {
-    Unlink(message);
-    discarded.Add(message);
+  const auto end_of = [](Chunk* chunk) {
+    return reinterpret_cast<std::uintptr_t>(chunk) + kChunkBytes;
+  };
+  if (back_->chunk == nullptr ||
+      reinterpret_cast<std::uintptr_t>(tail_.cursor) + size >
+          end_of(back_->chunk)) {
+    Chunk* chunk = inbox.chunks_.Take(size);
+    tail_.cursor = chunk->begin();
+    Push({tail_.cursor, tail_.cursor, chunk});
   }
-  PublishSize();
+  inbox.queued_at_most_ = Waiting() + kFullChunk;
+  tail_.limit.store(end_of(back_->chunk), std::memory_order_relaxed);
 }
 
-void MessageQueue::PublishSize() {
-  inbox_->SetQueued(messages_.size);
-  if (messages_.size <= inbox_->Limit() / 2) inbox_->NoteRoom();
-  if (messages_.size == 0) index_.reset();
+// Giving memory back
+
+void MessageQueue::Release(Chunk* chunk) {
+  untidy_ = true;
+  if (holds_ > 0) return held_chunks_.push_back(chunk);
+  const std::lock_guard lock(inbox_->lock_);
+  inbox_->chunks_.Release(chunk);
+}
+
+void MessageQueue::DropEmptySegments() {
+  while (front_ != back_ && front_->begin == front_->end)
+    Release(front_++->chunk);
+}
+
+// Drops the discarded records at the start of each segment.
+void MessageQueue::DropDiscarded() {
+  index_.Drop();
+  Segment* kept = front_;
+  for (Segment& segment : std::span(front_, back_ + 1)) {
+    while (segment.begin != segment.end &&
+           !RecordAt(segment.begin).is_waiting) {
+      const std::size_t size = RecordAt(segment.begin).size;
+      segment.begin += size;
+      discarded_ -= QueuedMessage::LoadOf(size);
+    }
+    if (segment.begin == segment.end && &segment != back_) {
+      Release(segment.chunk);
+    } else {
+      *kept++ = segment;
+    }
+  }
+  back_ = kept - 1;
+  segments_.resize(static_cast<std::size_t>(kept - segments_.data()));
+  discarded_after_dropping_ = discarded_;
+}
+
+void MessageQueue::Tidy() {
+  back_->end = tail_.cursor;
+  discarded_after_dropping_ = std::min(discarded_after_dropping_, discarded_);
+  const bool drained = Waiting() == 0;
+  if (drained ? discarded_ != 0
+              : BytesIn(discarded_) >
+                    BytesIn(Waiting()) + kChunkBytes +
+                        (2 * BytesIn(discarded_after_dropping_))) {
+    DropDiscarded();
+  }
+  DropEmptySegments();
+  if (drained || front_ - segments_.data() > back_ - front_) {
+    constexpr std::size_t kUsualSegments = 4096;
+    index_.Drop();
+    segments_.erase(segments_.begin(),
+                    segments_.begin() + (front_ - segments_.data()));
+    if (segments_.capacity() > (4 * segments_.size()) + kUsualSegments)
+      Vector<Segment>(segments_).swap(segments_);
+    front_ = segments_.data();
+    back_ = &segments_.back();
+  }
+  const std::lock_guard lock(inbox_->lock_);
+  untidy_ = inbox_->chunks_.Trim() || index_.IsInUse();
+  if (inbox_->Fits(2 * Waiting()))
+    inbox_->reported_full_.store(false, std::memory_order_relaxed);
+}
+
+// Reading and discarding
+
+// Calls `visit(record, segment's number)`, from `from` on if that is still
+// there.
+template <class Visit>
+void MessageQueue::ForEachWaiting(Visit visit, QueueIndex::Place from) {
+  const auto first = static_cast<std::size_t>(front_ - segments_.data());
+  for (std::size_t number = std::max(first, from.segment);
+       number < segments_.size(); ++number) {
+    const Segment segment = segments_[number];
+    std::byte* next = number == from.segment && from.record != nullptr
+                          ? from.record
+                          : segment.begin;
+    for (; next != segment.end; next += RecordAt(next).size) {
+      if (RecordAt(next).is_waiting) visit(RecordAt(next), number);
+    }
+  }
+}
+
+std::size_t MessageQueue::Count(const Selection& selection) {
+  Collect();
+  std::size_t count = 0;
+  ForEachWaiting([&](const QueuedMessage& record, std::size_t /*segment*/) {
+    if (selection.Has(record)) ++count;
+  });
+  return count;
+}
+
+struct MessageQueue::Discarded {
+  Discarded(MessageQueue& from, Vector<QueuedMessage*> taken)
+      : keep(from.store_), queue(from), records(std::move(taken)) {
+    ++queue.holds_;
+  }
+  ~Discarded() {
+    for (QueuedMessage* record : records) DestroyContents(*record);
+    if (--queue.holds_ > 0) return;
+    for (Chunk* chunk : std::exchange(queue.held_chunks_, {}))
+      queue.Release(chunk);
+  }
+
+  ListenerStore::KeepAlive keep;
+  MessageQueue& queue;
+  Vector<QueuedMessage*> records;
+};
+
+void MessageQueue::Mark(QueuedMessage& record,
+                        Vector<QueuedMessage*>& to_destroy) {
+  record.is_waiting = record.is_plain = false;
+  tail_.AddLoad(0 - QueuedMessage::LoadOf(record.size));
+  discarded_ += QueuedMessage::LoadOf(record.size);
+  if (record.needs_destroying) to_destroy.push_back(&record);
+}
+
+void MessageQueue::Dispose(Vector<QueuedMessage*>& records, Garbage& garbage) {
+  if (!records.empty()) {
+    garbage.Release(MakeBox<Discarded>(*this, std::move(records)),
+                    ~std::uint64_t{0});
+  }
+  if (!flushing_ && discarded_ != 0) Tidy();
+}
+
+std::size_t MessageQueue::Discard(const std::optional<Selection>& selection,
+                                  Garbage& garbage) {
+  LockAndCollect();
+  const std::size_t before = MessagesIn(Waiting());
+  Vector<QueuedMessage*> records;
+  ForEachWaiting([&](QueuedMessage& record, std::size_t /*segment*/) {
+    if (!selection.has_value() || selection->Has(record)) Mark(record, records);
+  });
+  Dispose(records, garbage);
+  return before - MessagesIn(Waiting());
+}
+
+void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
+  const std::size_t messages = Size();
+  if (messages == 0) return;
+  Vector<QueuedMessage*> records;
+  const auto take = [&](QueuedMessage& record) {
+    bool has_key = false;
+    ForEachKey(record, [&](const Target& own) { has_key |= own == key; });
+    if (has_key) Mark(record, records);
+    return has_key;
+  };
+
+  constexpr std::size_t kFewRecords = 8;
+  if (messages + MessagesIn(discarded_) <= kFewRecords) {
+    ForEachWaiting(
+        [&](QueuedMessage& record, std::size_t /*segment*/) { take(record); });
+  } else {
+    if (!index_.IsInUse() || index_.Misfits(messages)) {
+      index_.Reset(std::max(messages, kFewRecords));
+      index_.filled = {};
+      untidy_ = true;
+    }
+    ForEachWaiting([this](QueuedMessage& record,
+                          std::size_t segment) { index_.Add(record, segment); },
+                   index_.filled);
+    index_.filled = {segments_.size() - 1, back_->end};
+    index_.ForEachCandidate(
+        key, static_cast<std::size_t>(front_ - segments_.data()), take);
+    std::ranges::reverse(records);
+  }
+  Dispose(records, garbage);
 }
 
 }  // namespace tagbus::internal

@@ -1,21 +1,25 @@
 // The messages that wait for a flush, in order. Only the bus's thread uses it.
-// What senders have posted is collected before anything is added or read, which
-// is what keeps the order between threads.
+//
+// It is a row of segments. The last is always the bus's own, and grows as
+// messages are appended to the tail; the others are closed, or came from the
+// inbox. A discarded record stays where it is, marked, until a flush passes it.
 
 #ifndef TAGBUS_SRC_BUS_MESSAGE_QUEUE_H_
 #define TAGBUS_SRC_BUS_MESSAGE_QUEUE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <utility>
 
-#include "src/bus/arena.h"
+#include "src/bus/chunks.h"
 #include "src/bus/inbox.h"
-#include "src/bus/key_index.h"
-#include "src/bus/queued_message.h"
-#include "tagbus/bus/internal/payload.h"
+#include "src/bus/queue_index.h"
+#include "tagbus/bus/internal/queue_tail.h"
+#include "tagbus/bus/options.h"
 #include "tagbus/bus/target.h"
+#include "tagbus/core/internal/box.h"
+#include "tagbus/delegates/internal/listener_store.h"
 
 namespace tagbus::internal {
 
@@ -24,104 +28,163 @@ class MessageQueue {
   // The messages that were waiting when a flush began.
   class Batch {
    public:
-    explicit Batch(MessageQueue& queue);
+    TAGBUS_ALWAYS_INLINE explicit Batch(MessageQueue& queue) : queue_(queue) {
+      queue_.Collect();
+      queue_.flushing_ = true;
+      left_ = MessagesIn(queue_.Waiting() + queue_.discarded_);
+    }
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
-    ~Batch();
+    TAGBUS_ALWAYS_INLINE ~Batch() { queue_.EndFlush(); }
 
-    bool IsEmpty() const { return queue_.batch_last_ == nullptr; }
-    // The caller destroys it.
-    QueuedMessage* Pop() {
-      QueuedMessage* message = queue_.messages_.first;
-      queue_.Unlink(message);
-      queue_.inbox_->LowerQueued(queue_.messages_.size);
-      return message;
+    // The next message, or null.
+    TAGBUS_ALWAYS_INLINE QueuedMessage* Peek() {
+      for (; left_ > 0; --left_) {
+        if (queue_.front_->begin == queue_.front_->end) [[unlikely]] {
+          queue_.DropEmptySegments();
+        }
+        QueuedMessage& record = RecordAt(queue_.front_->begin);
+        if (record.is_waiting) [[likely]] {
+          return &record;
+        }
+        queue_.front_->begin += record.size;
+        queue_.discarded_ -= QueuedMessage::LoadOf(record.size);
+      }
+      return nullptr;
+    }
+    // Takes that message off the queue. The caller destroys its contents, and
+    // its memory lasts until the next Peek.
+    TAGBUS_ALWAYS_INLINE void Pop(QueuedMessage& record) {
+      --left_;
+      queue_.Pop(record);
+    }
+    // Offers plain messages, at most `most`, for as long as they lie in a row
+    // and `take(record, pop)` returns true. Returns how many it has popped.
+    template <class Take>
+    TAGBUS_ALWAYS_INLINE std::size_t OfferPlain(std::size_t most, Take take) {
+      MessageQueue& queue = queue_;
+      most = std::min(most, left_);
+      std::size_t popped = 0;
+      std::byte* const end = queue.front_->end;
+      for (std::byte* next = queue.front_->begin;
+           popped < most && next != end && RecordAt(next).is_plain;) {
+        QueuedMessage& record = RecordAt(next);
+        if (!take(record.message, [&]() TAGBUS_INLINE_LAMBDA {
+              next = queue.Pop(record);
+              ++popped;
+            }))
+          break;
+      }
+      left_ -= popped;
+      return popped;
     }
 
    private:
     MessageQueue& queue_;
+    std::size_t left_;  // Records, discarded or not.
   };
 
-  explicit MessageQueue(const BusState* bus);
+  // The messages of a tag or a subtree.
+  struct Selection {
+    bool Has(const QueuedMessage& record) const {
+      const Tag sent = record.message.Channel();
+      return match == Match::kPartial ? sent.Matches(tag) : sent == tag;
+    }
+    Tag tag;
+    Match match;
+  };
 
-  const std::shared_ptr<Inbox>& GetInbox() const { return inbox_; }
-  ChunkPool& Pool() { return inbox_->Pool(); }
-  bool IsFlushing() const { return flushing_; }
+  MessageQueue(const BusState* bus, ListenerStore& store, QueueTail& tail);
+  MessageQueue(const MessageQueue&) = delete;
+  MessageQueue& operator=(const MessageQueue&) = delete;
+  ~MessageQueue();
 
-  TAGBUS_ALWAYS_INLINE bool Push(const Parcel& parcel, const Labels* labels) {
-    Inbox& inbox = *inbox_;
+  Inbox& GetInbox() const { return *inbox_; }
+  std::shared_ptr<Inbox> ShareInbox();
+  bool HasSenders() const { return inbox_->lock_.IsShared(); }
+  TAGBUS_ALWAYS_INLINE bool IsFlushing() const { return flushing_; }
+
+  // Gives the tail room for such a payload, unless a limit is near.
+  void OpenTail(const ValueOps& ops);
+  void CloseTail() { tail_.limit.store(0, std::memory_order_relaxed); }
+
+  std::size_t MessageLimit() const { return inbox_->message_limit_; }
+  std::size_t ByteLimit() const { return inbox_->byte_limit_; }
+  void SetLimits(std::size_t messages, std::size_t bytes);
+
+  // Takes what has been posted, also by a thread that is in Post right now.
+  void LockAndCollect();
+  TAGBUS_ALWAYS_INLINE std::size_t Size() {
     Collect();
-    if (messages_.size >= inbox.Limit()) [[unlikely]] {
-      return inbox.RefuseAsFull(parcel);
-    }
-    QueuedMessage* message = QueuedMessage::Reserve(arena_, parcel, labels);
-    message->ConstructPayload(parcel.source, inbox.Pool());
-    // The constructor is user code, and could have closed the bus or the scope.
-    if (inbox.IsClosed() || (labels != nullptr && labels->IsScopeClosed()))
-        [[unlikely]] {
-      Discarded(inbox.Pool()).Add(message);
-      return false;
-    }
-    messages_.Append(message);
-    if (labels != nullptr) IndexFrom(message);
-    inbox.SetQueued(messages_.size);
-    return true;
+    return MessagesIn(Waiting());
   }
+  std::size_t Count(const Selection& selection);
 
-  std::size_t Size() {
-    Collect();
-    return messages_.size;
-  }
-
-  template <class Select>
-  std::size_t Count(Select select) {
-    Collect();
-    std::size_t count = 0;
-    for (auto* message = messages_.first; message != nullptr;
-         message = message->next) {
-      if (select(message->tag)) ++count;
-    }
-    return count;
-  }
-
-  template <class Select>
-  void Discard(Select select, Discarded& discarded) {
-    CollectUnderLock();
-    for (QueuedMessage* next = messages_.first; next != nullptr;) {
-      QueuedMessage* message = std::exchange(next, next->next);
-      if (!select(message->tag)) continue;
-      Unlink(message);
-      discarded.Add(message);
-    }
-    PublishSize();
-  }
-
+  // The payloads are destroyed with `garbage`, after all else in it. With no
+  // selection, all are discarded. Returns how many were.
+  std::size_t Discard(const std::optional<Selection>& selection,
+                      Garbage& garbage);
   // Those of a target or a scope.
-  void DiscardWithKey(const Target& key, Discarded& discarded);
+  void DiscardWithKey(const Target& key, Garbage& garbage);
 
  private:
-  void Collect() {
-    if (inbox_->HasMessages()) CollectUnderLock();
+  struct Discarded;
+
+  TAGBUS_ALWAYS_INLINE Load Waiting() const {
+    return tail_.load.load(std::memory_order_relaxed);
+  }
+  // Returns where the next record is.
+  TAGBUS_ALWAYS_INLINE std::byte* Pop(QueuedMessage& record) {
+    const std::size_t size = record.size;
+    record.is_waiting = false;
+    tail_.AddLoad(0 - QueuedMessage::LoadOf(size));
+    return front_->begin = reinterpret_cast<std::byte*>(&record) + size;
+  }
+  // Brings the segments up to date.
+  TAGBUS_ALWAYS_INLINE void Collect() {
+    if (tail_.inbox_has_messages.load(std::memory_order_relaxed)) [[unlikely]] {
+      LockAndCollect();
+    }
+    back_->end = tail_.cursor;
   }
   void CollectUnderLock();
-  void IndexFrom(QueuedMessage* first);
-  void PublishSize();
+  void Push(const Segment& segment);
+  void DropEmptySegments();
+  void Release(Chunk* chunk);
 
-  void Unlink(QueuedMessage* message) {
-    if (message == batch_last_) batch_last_ = message->previous;
-    messages_.Unlink(message);
-    if (message->has_labels && index_.has_value()) [[unlikely]] {
-      index_->Remove(message, *message->GetLabels());
+  // A queue that is drained each frame stays in the start of one chunk.
+  TAGBUS_ALWAYS_INLINE void EndFlush() {
+    flushing_ = false;
+    if (front_ != back_ || discarded_ != 0 || untidy_) [[unlikely]] {
+      Tidy();
+    }
+    if (Waiting() == 0 && discarded_ == 0 && holds_ == 0 &&
+        back_->chunk != nullptr) {
+      back_->begin = back_->end = tail_.cursor = back_->chunk->begin();
     }
   }
+  void Tidy();
+  void DropDiscarded();
 
+  template <class Visit>
+  void ForEachWaiting(Visit visit, QueueIndex::Place from = {});
+  void Mark(QueuedMessage& record, Vector<QueuedMessage*>& to_destroy);
+  void Dispose(Vector<QueuedMessage*>& records, Garbage& garbage);
+
+  ListenerStore& store_;
+  QueueTail& tail_;
   std::shared_ptr<Inbox> inbox_;
-  Arena arena_;
-  MessageList messages_;
-  QueuedMessage* batch_last_ = nullptr;
+  Vector<Segment> segments_;
+  Segment* front_;  // Those before it have been released.
+  Segment* back_;
+  Load discarded_ = 0;
+  Load discarded_after_dropping_ = 0;
   bool flushing_ = false;
-  // Built by the first DiscardWithKey, and dropped when the queue is empty.
-  std::optional<KeyIndex<QueuedMessage>> index_;
+  bool untidy_ = false;  // Whether Tidy has more to do than it seems.
+  QueueIndex index_;
+  // While discarded payloads wait for their destructors, no chunk is reused.
+  std::size_t holds_ = 0;
+  Vector<Chunk*> held_chunks_;
 };
 
 }  // namespace tagbus::internal

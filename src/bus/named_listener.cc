@@ -42,19 +42,19 @@ NamedListener FindListener(const TypeDescription& type, std::string_view name) {
   return {function, hears_all ? TypeId() : rest[0].type};
 }
 
-bool CallListener(const NamedListener& named, void* object, const Frame& frame,
+void CallListener(const NamedListener& named, void* object, Frame& frame,
                   const void* payload, TypeId type) {
-  const auto& message = static_cast<const MessageFrame&>(frame);
+  const MessageView& message = static_cast<MessageFrame&>(frame).Message();
   const FunctionDescription& function = *named.function;
-  Tag tag = message.tag;
-  MessageView view(type, payload, tag, *message.target, message.where);
+  Tag tag = message.Channel();
+  MessageView view = message.WithPayload(type, payload);
   const std::array<void*, 2> arguments = {
       &tag, named.payload.IsVoid() ? &view : const_cast<void*>(payload)};
   const bool takes_tag = AfterTag(function.signature).size() !=
                          function.signature.parameters.size();
   Flow flow = Flow::kContinue;
   function.invoke(object, arguments.data() + (takes_tag ? 0 : 1), &flow);
-  return flow != Flow::kStop;
+  if (flow == Flow::kStop) frame.End(Turn::kAfterStop);
 }
 
 }  // namespace tagbus::internal

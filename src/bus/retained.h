@@ -6,64 +6,103 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "src/bus/key_index.h"
-#include "src/bus/sweep_timer.h"
 #include "src/support/hash_containers.h"
-#include "tagbus/bus/internal/payload.h"
+#include "src/support/pointer_table.h"
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/bus/parcel.h"
 #include "tagbus/core/internal/box.h"
 #include "tagbus/core/internal/vector.h"
 
 namespace tagbus::internal {
 
-class RetainedMessage {
- public:
+// Counted, so that a delivery can pin the message that it is reading.
+struct RetainedMessage : BoxHeader {
   // Runs the payload's constructor.
-  RetainedMessage(const Parcel& parcel, const Labels& labels);
+  RetainedMessage(const Parcel& source, WeakRef in_scope);
 
-  const MessageView& View() const { return view_; }
+  TAGBUS_ALWAYS_INLINE static std::uint64_t KeyOf(Tag tag,
+                                                  const Target& target) {
+    return target.Number() + (std::uint64_t{TagAccess::Index(tag)} << 24U);
+  }
+  std::uint64_t Key() const {
+    return KeyOf(message.Channel(), message.GetTarget());
+  }
 
- private:
-  friend class RetainedStore;
-
-  ErasedValue payload_;
-  MessageView view_;
-  Labels labels_;
-  std::uint64_t age_rank_ = 0;
+  ErasedValue payload;
+  MessageView message;
+  WeakRef scope;
+  bool is_trivial;
+  std::uint64_t age_rank = 0;
+  RetainedMessage* next_in_table = nullptr;
 };
-
-// Boxed, so that a delivery can pin the message that it is reading.
-using RetainedBox = Box<RetainedMessage>;
 
 class RetainedStore {
  public:
-  // Takes a reference of its own.
-  void Put(RetainedBox* message, Garbage& garbage);
-  RetainedBox* Find(Tag tag, const Target& target) const;
+  TAGBUS_ALWAYS_INLINE bool IsEmpty() const { return table_.IsEmpty(); }
 
-  // Those that such a listener hears, oldest first.
-  Vector<RetainedBox*> Matching(Tag tag, Match match,
-                                const Target& target) const;
-
-  void Remove(RetainedBox* message, Garbage& garbage);
-  void RemoveWithKey(const Target& key, Garbage& garbage);
-  void RemoveExpired(Garbage& garbage);
-  void OnFlush(Garbage& garbage) {
-    if (sweep_timer_.IsDueAtFlush()) RemoveExpired(garbage);
+  // The usual way to retain: a plain payload takes the place of the last one,
+  // which nobody is reading. Null, with nothing changed, in any other case.
+  TAGBUS_ALWAYS_INLINE RetainedMessage* Overwrite(const Parcel& parcel,
+                                                  WeakRef scope) {
+    const MessageView& sent = parcel.message;
+    RetainedMessage* kept = table_.Find(
+        RetainedMessage::KeyOf(sent.Channel(), sent.GetTarget()),
+        [&sent](const RetainedMessage& other) TAGBUS_INLINE_LAMBDA {
+          return other.message.Channel() == sent.Channel() &&
+                 other.message.GetTarget().IsIdenticalTo(sent.GetTarget());
+        });
+    if (kept == nullptr || kept->references > 1 || !kept->is_trivial ||
+        !parcel.ops->IsTrivial() || kept->scope != scope ||
+        kept->message.Type().Info() != sent.Type().Info()) {
+      return nullptr;
+    }
+    void* payload = kept->payload.Data();
+    if (payload != sent.Data()) parcel.ConstructAt(payload);
+    kept->message = sent.WithPayload(sent.Type(), payload);
+    kept->age_rank = next_age_rank_++;
+    return kept;
   }
+
+  // Takes a reference of its own, unless the message's target is dead.
+  void Put(RetainedMessage* message, Garbage& garbage);
+
+  // A plain id can stand for several. Then this is the newest.
+  RetainedMessage* Find(Tag tag, const Target& target) const;
+  // Finds a message again, for as long as it is neither replaced nor removed.
+  struct Ticket {
+    std::uint64_t key;
+    std::uint64_t age_rank;
+  };
+  RetainedMessage* Find(Ticket ticket) const;
+  // Those that such a listener hears, oldest first.
+  Vector<RetainedMessage*> Matching(Tag tag, Match match,
+                                    const Target& target) const;
+
+  // Those that give a number do not count messages about dead objects.
+  std::size_t Remove(Tag tag, const Target& target, Garbage& garbage);
+  // Those of a target or a scope.
+  void RemoveWithKey(const Target& key, Garbage& garbage);
+  void RemoveDead(Garbage& garbage);
   std::size_t Clear(Garbage& garbage);
 
  private:
-  using ByTarget = HashMap<Target, RetainedBox*>;
+  using Messages = HashSet<RetainedMessage*>;
+  // A tag that has messages on it or below it.
+  struct Branch {
+    Messages messages;
+    HashSet<Tag> children;
+  };
 
-  Vector<RetainedBox*> All() const;
-  static Vector<RetainedBox*> OldestFirst(Vector<RetainedBox*> messages);
+  void Remove(RetainedMessage* message, Garbage& garbage);
+  Vector<RetainedMessage*> WithKey(const Target& key) const;
+  void Gather(Tag tag, Match match, Vector<RetainedMessage*>& messages) const;
 
-  HashMap<Tag, ByTarget> by_tag_;
-  KeyIndex<RetainedBox> by_key_;
-  std::uint64_t next_age_rank_ = 0;
-  SweepTimer sweep_timer_;
+  PointerTable<RetainedMessage> table_;
+  HashMap<std::uint64_t, Messages> by_key_;  // By Target::Number.
+  HashMap<Tag, Branch> by_tag_;
+  // Above every listener's serial, so that garbage takes listeners first.
+  std::uint64_t next_age_rank_ = std::uint64_t{1} << 63U;
 };
 
 }  // namespace tagbus::internal

@@ -1,144 +1,115 @@
-// Works out which listeners a tag reaches, and in what order.
+// Keeps the listeners that have no target, and works out which of them a tag
+// reaches, in what order.
 //
-// Each tag has a chain of lists: its own exact one,
-// then the partial ones from its own up to the top. A tag without listeners
-// shares its parent's chain, so a subtree listener is stored once however many
-// tags lie below it. The head of a chain caches what it reaches, and
-// the tag's row repeats that where a broadcast finds it in one load.
+// Each tag that has had listeners is a topic, and so are its ancestors. What
+// reaches the tags below a topic is its partial list merged with what reaches
+// those below its parent; its own tag also reaches its exact list. Both routes
+// are cached. A tag that is no topic shares the route below the nearest one, so
+// a subtree listener is stored once however many tags lie below it.
+//
+// Each tag that is sent on gets a row, which repeats its route where a
+// broadcast finds it with one probe. A change to a list marks stale what rests
+// on it.
 
 #ifndef TAGBUS_SRC_BUS_ROUTER_H_
 #define TAGBUS_SRC_BUS_ROUTER_H_
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
-#include "src/bus/channel.h"
-#include "src/bus/target_lists.h"
-#include "tagbus/bus/target.h"
+#include "src/support/pointer_table.h"
+#include "tagbus/bus/internal/bus_core.h"
 #include "tagbus/core/internal/box.h"
+#include "tagbus/core/internal/pool.h"
 #include "tagbus/core/internal/vector.h"
 #include "tagbus/delegates/internal/listener_list.h"
+#include "tagbus/delegates/internal/listener_store.h"
 #include "tagbus/tags/tag.h"
 
 namespace tagbus::internal {
 
 class Router {
  public:
-  // The listeners that one message reaches, as they were when it began. Routes
-  // nest like the calls that hold them.
-  class Route {
-   public:
-    Route(Router& router, Tag tag, const Target& target)
-        : router_(router), first_(router.spans_.size()) {
-      router.PushSpans(tag, target);
-      size_ = router.spans_.size() - first_;
-    }
-    // One listener alone.
-    Route(Router& router, const ListenerList& list, const Entry& entry)
-        : router_(router), first_(router.spans_.size()), size_(1) {
-      router.Push(&entry, &entry + 1, static_cast<const ChannelList&>(list));
-    }
-    Route(const Route&) = delete;
-    Route& operator=(const Route&) = delete;
-    ~Route() { router_.PopSpans(first_); }
+  // Keeps `copy` pointing to its rows.
+  Router(ListenerStore& store, Rows& copy);
 
-    std::size_t Size() const { return size_; }
-    // Valid until a listener runs: a nested route may move the stack.
-    const Span& operator[](std::size_t index) const {
-      return router_.spans_[first_ + index];
-    }
-
-    // Calls `visit(entry, span)` for each listener until it returns false.
-    // Unless `with_dead`, it may pass over those whose owners have died.
-    template <class Visit>
-    bool ForEach(Visit visit, bool with_dead = true) const {
-      for (std::size_t i = 0; i < size_; ++i) {
-        const Span& span = (*this)[i];
-        const Entry* first =
-            with_dead ? span.begin
-                      : std::clamp(ListenerStore::FirstLive(*span.block),
-                                   span.begin, span.end);
-        for (const Entry& entry : std::span(first, span.end)) {
-          if (!ListenerStore::IsRemoved(entry) && !visit(entry, span))
-            return false;
-        }
-      }
-      return true;
-    }
-
-   private:
-    Router& router_;
-    std::size_t first_;
-    std::size_t size_;
-  };
-
-  explicit Router(ListenerStore& store);
-
-  ChannelList& ListFor(Tag tag, bool partial, const Target& target,
-                       Garbage& garbage) {
-    return target.IsNone() ? ListFor(tag, partial)
-                           : targets_.ListFor(tag, partial, target, garbage);
+  // Null if the route must be worked out, or the rows are hidden.
+  TAGBUS_ALWAYS_INLINE const Route* FindRow(Tag tag) const {
+    return shown_.Find(tag);
   }
+  void HideRows(bool hidden);
+  // Also lets go of the copy.
+  void HideRowsForGood();
 
-  // Indexed by tag. Any other call may move it.
-  const Vector<ReadySpan>& Rows() const { return rows_; }
-
-  // Brings a valid tag's row up to date, as far as a row can say, and returns
-  // it.
-  ReadySpan Refresh(Tag tag);
-
-  // Drops what was cached from `list`.
-  void Invalidate(ChannelList& list);
-
-  TargetLists& Targets() { return targets_; }
+  // The list for a new listener, whose group is set.
+  ListenerList& ListFor(Listener& listener);
+  void Remove(Listener& listener, Garbage& garbage);
   void Clear(Garbage& garbage);
 
+  // For a valid tag.
+  Route RouteOf(Tag tag);
+
+  // Calls `visit(list)` for each list that a valid tag reaches. Unlike RouteOf,
+  // this changes nothing.
+  template <class Visit>
+  void ForEachList(Tag tag, Visit visit) {
+    const Topic* topic = &NearestTopic(tag);
+    if (topic->tag == tag) visit(topic->exact);
+    for (; topic != nullptr; topic = topic->parent) visit(topic->partial);
+  }
+
  private:
-  struct Chain {
-    ChannelList* head;
-    std::uint32_t next_row;  // Filled from the same head.
-    bool filled;
+  // The memory behind a route that is made from several lists.
+  struct Merged {
+    Vector<Route> pieces;
+    Vector<Listener*> flat;
   };
 
-  ChannelList* Head(Tag tag) {
-    const std::size_t index = TagAccess::Index(tag);
-    if (index >= rows_.size()) [[unlikely]] {
-      AddRows(index + 1);
-    }
-    return chains_[index].head;
-  }
-  void AddRows(std::size_t needed);
-  ChannelList* NearestPartial(Tag tag);
-  ChannelList& ListFor(Tag tag, bool partial);
-  void Relink(Tag tag, ChannelList& partial);
+  struct Topic {
+    std::uint64_t Key() const { return TagAccess::Index(tag); }
 
-  void PushSpans(Tag tag, const Target& target);
-  void Push(const Entry* begin, const Entry* end, Block* block, bool targeted) {
-    ++block->pins;
-    spans_.emplace_back(begin, end, block, targeted);
-  }
-  void Push(const Entry* begin, const Entry* end, const ChannelList& list) {
-    Push(begin, end, list.block, !list.target.IsNone());
-  }
-  void PopSpans(std::size_t size) {
-    for (; spans_.size() > size; spans_.pop_back())
-      spans_.back().block->Unpin();
-  }
-  bool SortEach(std::span<ChannelList*> lists);
-  void PushInterleaved(std::span<ChannelList*> lists);
-  void Cache(ChannelList& head);
-  void Flatten(ChannelList& head, std::span<ChannelList*> lists,
-               std::size_t listeners, bool one_after_another);
-  void SetHead(Tag tag, ChannelList& head);
-  void DropCache(ChannelList& head);
+    Tag tag;
+    std::uint32_t number = 0;
+    Topic* parent = nullptr;
+    Topic* next_in_table = nullptr;
+    bool has_row = false;  // One that is not stale.
+    bool below_is_cached = false;
+    bool is_dependent = false;  // Of its parent.
+    ListenerList exact;
+    ListenerList partial;
+    Route below;
+    Merged own_memory;
+    Merged below_memory;
+    // What rests on `below`: child topics, and the rows of tags that are none.
+    Vector<Topic*> dependents;
+    Vector<Tag> guests;
+  };
+
+  Topic* FindTopic(Tag tag) const;
+  Topic& NearestTopic(Tag tag);
+  Topic& MakeTopic(Tag tag);
+  ListenerList& Change(Topic& topic, bool partial);
+
+  Route Below(Topic& topic);
+  Route Combine(ListenerList& list, const Route& above, Merged& memory);
+  void DropOwnRow(Topic& topic);
+  void DropGuests(Topic& topic);
+  void DropBelow(Topic& topic);
+
+  Row& Probe(std::uint32_t index);
+  Row& AddRow(std::uint32_t index);
+  void ResizeRows(std::size_t capacity);
 
   ListenerStore& store_;
-  Vector<ReadySpan> rows_;
-  Vector<Chain> chains_;  // Beside the rows.
-  Vector<Span> spans_;
-  TargetLists targets_;
+  Rows shown_{};
+  Rows* copy_;
+  bool hidden_ = false;
+  Vector<Row> rows_;
+  std::size_t row_count_ = 0;
+
+  Topic root_;  // Above the top-level tags. It has no listeners.
+  Pool<Topic> topics_;
+  PointerTable<Topic> topics_by_tag_;
 };
 
 }  // namespace tagbus::internal

@@ -7,17 +7,15 @@ namespace tagbus {
 
 using internal::BusState;
 
-bool Sender::Queue(const internal::Parcel& parcel,
-                   const SendOptions& options) const {
+bool Sender::Queue(const Parcel& parcel, const ScopeRef& scope) const {
   if (inbox_ == nullptr) return false;
-  const BusState* bus = inbox_->Bus();
-  if (!BusState::Admits(bus, parcel.tag, options.scope, "queue",
-                        parcel.where) ||
-      !BusState::Admits(bus, parcel.tag, scope_, "queue", parcel.where)) {
-    return false;
-  }
-  const internal::Labels labels = BusState::LabelsOf(bus, options, scope_);
-  return inbox_->Post(parcel, labels.IsEmpty() ? nullptr : &labels);
+  const Tag tag = parcel.message.Channel();
+  const SourceLocation where = parcel.message.SentFrom();
+  return BusState::Admits(inbox_->Bus(), tag, scope, "queue", where) &&
+         BusState::Admits(inbox_->Bus(), tag, scope_, "queue", where) &&
+         inbox_->Post(parcel,
+                      {BusState::LifeOf(scope), BusState::LifeOf(scope_)},
+                      nullptr);
 }
 
 bool Sender::IsOpen() const {

@@ -8,25 +8,30 @@
 namespace tagbus::internal {
 
 // A lock that is held for a few instructions. Unlike with std::mutex, releasing
-// it is a plain store and never a system call. A thread that finds it taken
-// gives up its core, and soon sleeps, so a holder of lower priority gets to
-// finish.
+// it is a plain store and never a system call. It costs nothing until it is
+// told that other threads may use it.
 class ShortLock {
  public:
+  // Call it unlocked, before any other thread can reach the lock.
+  void Share() { shared_ = true; }
+  bool IsShared() const { return shared_; }
+
   void lock() {
-    if (taken_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+    if (shared_ && taken_.exchange(true, std::memory_order_acquire))
+        [[unlikely]] {
       Wait();
     }
   }
   void unlock() { taken_.store(false, std::memory_order_release); }
 
  private:
+  // Yielding does not help a holder of lower priority, but a sleep can last a
+  // whole frame on Windows. So it sleeps only after a long wait.
   void Wait() {
-    constexpr int kYields = 64;
-    int tries = 0;
+    using std::chrono::steady_clock;
+    const auto patience = steady_clock::now() + std::chrono::milliseconds(2);
     do {
-      if (tries < kYields) {
-        ++tries;
+      if (steady_clock::now() < patience) {
         std::this_thread::yield();
       } else {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -36,6 +41,7 @@ class ShortLock {
   }
 
   std::atomic<bool> taken_ = false;
+  bool shared_ = false;
 };
 
 }  // namespace tagbus::internal

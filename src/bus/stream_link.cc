@@ -26,6 +26,26 @@ void StreamLink::Resume(const Waiter& waiter) {
   std::move(if_it_throws).Cancel();
 }
 
+// Coroutines that answer each other never nest: the one that is running finds
+// its next message in the buffer, for ever. So their echoes are counted, for as
+// long as the coroutine is known not to have been suspended. The limit is far
+// above the bus's, since a loop of questions and answers looks the same.
+bool StreamLink::MayGoOn(const Waiter& waiter) {
+  constexpr std::size_t kMostEchoes = 100'000;
+  const Tag echo = std::exchange(last_echo_, {});
+  if (!echo.IsValid() || !open_ || !bus_life_.IsAlive()) return true;
+  if (waiter.echoes == nullptr && !is_waking_) return true;
+  std::size_t& echoes = waiter.echoes != nullptr ? *waiter.echoes : echoes_;
+  if (++echoes <= kMostEchoes) return true;
+  bus_->core_->listeners.RefuseNesting();
+  Report("a coroutine has answered ", kMostEchoes,
+         " messages without a pause, the limit; it waits for the next, and "
+         "nested broadcasts are refused until the outermost returns: a cycle "
+         "through \"",
+         echo.Name(), "\"");
+  return false;
+}
+
 void StreamLink::Park(const Waiter& waiter) {
   if (waiter_.coroutine)
     Fatal("two coroutines are awaiting one Stream: give each its own");
@@ -34,12 +54,17 @@ void StreamLink::Park(const Waiter& waiter) {
     return;
   }
   if (waiter.waiting_flag != nullptr) *waiter.waiting_flag = true;
+  if (waiter.echoes != nullptr) *waiter.echoes = 0;
   waiter_ = waiter;
 }
 
 void StreamLink::Wake() {
   const Waiter waiter = std::exchange(waiter_, {});
-  if (waiter.coroutine && !while_owned_.ExecuteIfBound(waiter)) GiveUp(waiter);
+  if (!waiter.coroutine) return;
+  echoes_ = 0;
+  is_waking_ = true;
+  const absl::Cleanup woken = [this] { is_waking_ = false; };
+  if (!while_owned_.ExecuteIfBound(waiter)) GiveUp(waiter);
 }
 
 void StreamLink::Close() {
@@ -60,7 +85,9 @@ void StreamLink::Close() {
 
 void StreamLink::Abandon() { GiveUp(std::exchange(waiter_, {})); }
 
-bool StreamLink::HasRoom(std::size_t buffered, std::size_t limit, Tag tag) {
+bool StreamLink::Accepts(std::size_t buffered, Tag tag) {
+  if (!waiter_.coroutine) last_echo_ = tag;
+  const std::size_t limit = bus_->QueueLimit();
   if (buffered <= limit / 2) reported_full_ = false;
   if (buffered < limit) return true;
   if (!std::exchange(reported_full_, true)) {

@@ -1,96 +1,94 @@
 #include "src/bus/target_lists.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-
-#include "tagbus/core/memory.h"
+#include <tuple>
+#include <utility>
 
 namespace tagbus::internal {
-namespace {
 
-std::uint32_t Key(Tag tag, bool partial) {
-  return (TagAccess::Index(tag) * 2) + (partial ? 1 : 0);
+TargetLists::Splice::Splice(TargetLists& lists, const MessageView& message,
+                            Route& route)
+    : lists_(lists) {
+  if (message.GetTarget().IsNone() || lists.Join(message, route, second_))
+    return;
+  auto& spares = lists_.spare_pieces_;
+  lists.ForEachPart(message.Channel(), message.GetTarget(),
+                    [&](const ListenerList& /*list*/, const Route& part) {
+                      if (part.IsEmpty()) return;
+                      if (spares.empty()) spares.emplace_back();
+                      route = Merge(part, route, spares.back());
+                      pieces_.swap(spares.back());
+                      if (spares.back().capacity() == 0) spares.pop_back();
+                    });
 }
 
-TAGBUS_ALWAYS_INLINE auto LowerBound(const Vector<ChannelList*>& lists, Tag tag,
-                                     bool partial) {
-  return std::ranges::lower_bound(
-      lists, Key(tag, partial), {},
-      [](ChannelList* list) { return Key(list->tag, list->partial); });
+TargetLists::Splice::~Splice() {
+  if (pieces_.capacity() > 0)
+    lists_.spare_pieces_.push_back(std::move(pieces_));
 }
 
-}  // namespace
+TargetLists::Part TargetLists::Search(const List& list, std::uint32_t channel) {
+  const auto found = std::ranges::equal_range(
+      list.listeners, channel, {},
+      [](const Listener* listener) { return ChannelOf(*listener); });
+  return {found.begin(), found.end()};
+}
 
-ChannelList& TargetLists::ListFor(Tag tag, bool partial, const Target& target,
-                                  Garbage& garbage) {
-  if (sweep_timer_.IsDueBeforeAddition()) RemoveExpired(garbage);
-  sweep_timer_.Added();
-  OfTarget& mine = targets_[target];
-  const auto place = LowerBound(mine.lists, tag, partial);
-  if (place != mine.lists.end() && (*place)->tag == tag &&
-      (*place)->partial == partial) {
-    return **place;
+ListenerList& TargetLists::ListFor(Listener& listener, const Target& target) {
+  bool has_namesake = false;
+  List* list = table_.Find(target.Number(), [&](List& other) {
+    if (other.target.IsIdenticalTo(target)) return true;
+    if (other.Key() == target.Number())
+      other.needs_splice = has_namesake = true;
+    return false;
+  });
+  if (list != nullptr) {
+    listener.list = (*list->listeners.begin())->list;
+  } else {
+    std::tie(list, listener.list) = pool_.Make(target);
+    table_.Insert(list);
   }
-  auto* list = New<ChannelList>(tag, partial, target);
-  store_.Attach(*list);
-  mine.lists.insert(place, list);
-  mine.has_partial |= partial;
-  return *list;
+  list->needs_splice |= has_namesake || IsPartial(listener);
+  return list->listeners;
 }
 
-ChannelList** TargetLists::Collect(Tag tag, const Target& target,
-                                   ChannelList** out) const {
-  const auto found = targets_.find(target);
-  if (found == targets_.end()) return out;
-  const OfTarget& mine = found->second;
-  for (Tag level = tag; level.IsValid();
-       level = mine.has_partial ? level.Parent() : Tag()) {
-    for (auto list = LowerBound(mine.lists, level, level != tag);
-         list != mine.lists.end() && (*list)->tag == level; ++list) {
-      if ((*list)->live > 0) *out++ = *list;
-    }
-  }
-  return out;
+void TargetLists::Remove(Listener& listener, Garbage& garbage) {
+  const std::uint32_t number = listener.list;
+  List& list = pool_[number];
+  store_.Remove(list.listeners, listener, garbage);
+  if (!list.listeners.IsEmpty()) return;
+  table_.Erase(&list);
+  pool_.Destroy(number);
 }
 
-void TargetLists::Destroy(ChannelList* list, Garbage& garbage) {
-  store_.Detach(*list, garbage);
-  Delete(list);
+void TargetLists::Destroy(List& list, Garbage& garbage) {
+  const std::uint32_t number = (*list.listeners.begin())->list;
+  store_.RemoveAll(list.listeners, garbage);
+  table_.Erase(&list);
+  pool_.Destroy(number);
 }
 
 void TargetLists::Forget(const Target& target, Garbage& garbage) {
-  const auto found = targets_.find(target);
-  if (found == targets_.end()) return;
-  for (ChannelList* list : found->second.lists) Destroy(list, garbage);
-  targets_.erase(found);
+  for (bool more = true; more;) {
+    List* list = table_.Find(target.Number(), [&target](const List& other) {
+      return other.target == target;
+    });
+    if (list == nullptr) return;
+    more = list->needs_splice;
+    Destroy(*list, garbage);
+  }
 }
 
-void TargetLists::RemoveExpired(Garbage& garbage) {
-  std::size_t kept = 0;
-  for (auto next = targets_.begin(); next != targets_.end();) {
-    const auto current = next++;
-    std::erase_if(current->second.lists, [&](ChannelList* list) {
-      store_.RemoveDeadOwners(*list, garbage);
-      if (list->live > 0 && !list->target.IsDead()) {
-        kept += list->live;
-        return false;
-      }
-      Destroy(list, garbage);
-      return true;
-    });
-    if (current->second.lists.empty()) targets_.erase(current);
+void TargetLists::ForgetDead(Garbage& garbage) {
+  for (List* list : table_.All()) {
+    if (list->target.IsDead()) Destroy(*list, garbage);
   }
-  ShrinkIfSparse(targets_);
-  sweep_timer_.Swept(kept);
 }
 
 void TargetLists::Clear(Garbage& garbage) {
-  for (const auto& [target, mine] : targets_) {
-    for (ChannelList* list : mine.lists) Destroy(list, garbage);
-  }
-  targets_.clear();
-  sweep_timer_.Swept(0);
+  for (List* list : table_.All()) Destroy(*list, garbage);
+  pool_.Clear();
 }
 
 }  // namespace tagbus::internal

@@ -1,51 +1,140 @@
-// The listener lists of each target, found at a cost that does not depend on
-// how many targets there are.
+// Keeps the listeners that have a target. Each target has one list, sorted by
+// channel, so that those for a message lie side by side. Nothing is cached: a
+// message about a target finds them with one probe, and runs them before, after
+// or among the listeners that its tag reaches.
 
 #ifndef TAGBUS_SRC_BUS_TARGET_LISTS_H_
 #define TAGBUS_SRC_BUS_TARGET_LISTS_H_
 
 #include <cstddef>
+#include <cstdint>
 
-#include "src/bus/channel.h"
-#include "src/bus/sweep_timer.h"
-#include "src/support/hash_containers.h"
+#include "src/bus/order.h"
+#include "src/support/pointer_table.h"
+#include "tagbus/bus/message_view.h"
 #include "tagbus/bus/target.h"
 #include "tagbus/core/internal/box.h"
+#include "tagbus/core/internal/pool.h"
 #include "tagbus/core/internal/vector.h"
 #include "tagbus/delegates/internal/listener_list.h"
-#include "tagbus/tags/tag.h"
+#include "tagbus/delegates/internal/listener_store.h"
 
 namespace tagbus::internal {
 
 class TargetLists {
  public:
-  explicit TargetLists(ListenerStore& store) : store_(store) {}
+  // Any route with the listeners of a message's target merged in.
+  class Splice {
+   public:
+    Splice(TargetLists& lists, const MessageView& message, Route& route);
+    Splice(const Splice&) = delete;
+    Splice& operator=(const Splice&) = delete;
+    ~Splice();
 
-  ChannelList& ListFor(Tag tag, bool partial, const Target& target,
-                       Garbage& garbage);
-
-  // Writes the lists of `target` that hear `tag` and are not empty, the most
-  // specific first, and returns the end.
-  ChannelList** Collect(Tag tag, const Target& target, ChannelList** out) const;
-
-  void Forget(const Target& target, Garbage& garbage);
-  void RemoveExpired(Garbage& garbage);
-  void OnFlush(Garbage& garbage) {
-    if (sweep_timer_.IsDueAtFlush()) RemoveExpired(garbage);
-  }
-  void Clear(Garbage& garbage);
-
- private:
-  struct OfTarget {
-    Vector<ChannelList*> lists;  // By tag index, then exact before partial.
-    bool has_partial = false;
+   private:
+    TargetLists& lists_;
+    Route second_;
+    Vector<Route> pieces_;
   };
 
-  void Destroy(ChannelList* list, Garbage& garbage);
+  explicit TargetLists(ListenerStore& store) : store_(store) {}
+
+  // The list for a new listener, whose group is set.
+  ListenerList& ListFor(Listener& listener, const Target& target);
+  const Target& TargetOf(const Listener& listener) const {
+    return pool_[listener.list].target;
+  }
+  void Remove(Listener& listener, Garbage& garbage);
+  void Forget(const Target& target, Garbage& garbage);
+  void ForgetDead(Garbage& garbage);
+  void Clear(Garbage& garbage);
+
+  // The usual case of a Splice: the target's listeners all go before `route` or
+  // all after it, and `second` holds the later part. False, with nothing
+  // changed, if it is not that simple.
+  TAGBUS_ALWAYS_INLINE bool Join(const MessageView& message, Route& route,
+                                 Route& second) const {
+    const Target& target = message.GetTarget();
+    const List* list = table_.Find(
+        target.Number(), [&target](const List& other) TAGBUS_INLINE_LAMBDA {
+          return other.target.Number() == target.Number();
+        });
+    if (list == nullptr) return true;
+    if (list->needs_splice || !list->target.IsIdenticalTo(target))
+        [[unlikely]] {
+      return false;
+    }
+    const auto [begin, end] = On(*list, ChannelOf(message.Channel(), false));
+    if (begin == end) return true;
+    if (route.IsEmpty()) {
+      route = {begin, end};
+    } else if (route.next == nullptr && RunsBefore(route.end[-1], *begin))
+        [[likely]] {
+      second = {begin, end};
+      route.next = &second;
+    } else if (RunsBefore(end[-1], *route.begin)) {
+      second = {route.begin, route.end, route.next};
+      route = {begin, end, &second};
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  // Calls `visit(list, part)` for each part of a list that a message reaches.
+  template <class Visit>
+  void ForEachPart(Tag tag, const Target& target, Visit visit) const {
+    table_.Find(target.Number(), [&](const List& list) {
+      if (list.target != target) return false;
+      visit(list.listeners, On(list, ChannelOf(tag, false)));
+      if (!IsPartial(*list.listeners.end()[-1])) return false;
+      for (Tag level = tag; level.IsValid(); level = level.Parent())
+        visit(list.listeners, On(list, ChannelOf(level, true)));
+      return false;
+    });
+  }
+
+ private:
+  // Unlike a Route, it is returned in registers.
+  struct Part {
+    Route::Place begin;
+    Route::Place end;
+    operator Route() const { return {begin, end}; }
+  };
+
+  // It is never empty.
+  struct List {
+    explicit List(const Target& of) : target(of.Copy()) {}
+    std::uint64_t Key() const { return target.Number(); }
+
+    TAGBUS_NO_UNIQUE_ADDRESS ListenerList listeners;
+    // It has had a partial listener, or another list has had its number.
+    bool needs_splice = false;
+    Target target;
+    List* next_in_table = nullptr;
+  };
+
+  TAGBUS_ALWAYS_INLINE static Part On(const List& list, std::uint32_t channel) {
+    constexpr std::ptrdiff_t kFew = 8;
+    Route::Place begin = list.listeners.begin();
+    const Route::Place last = list.listeners.end();
+    if (last - begin > kFew) [[unlikely]] {
+      return Search(list, channel);
+    }
+    while (ChannelOf(**begin) != channel) {
+      if (++begin == last) return {};
+    }
+    Route::Place end = begin + 1;
+    while (end != last && ChannelOf(**end) == channel) ++end;
+    return {begin, end};
+  }
+  static Part Search(const List& list, std::uint32_t channel);
+  void Destroy(List& list, Garbage& garbage);
 
   ListenerStore& store_;
-  HashMap<Target, OfTarget> targets_;
-  SweepTimer sweep_timer_;
+  PointerTable<List> table_;
+  Pool<List> pool_;
+  Vector<Vector<Route>> spare_pieces_;  // So that a warm Splice allocates none.
 };
 
 }  // namespace tagbus::internal

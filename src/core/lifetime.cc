@@ -1,3 +1,6 @@
+// Hands out life cells. Each thread keeps a few free ones, so that making and
+// ending a Lifetime seldom takes a lock.
+
 #include "tagbus/core/lifetime.h"
 
 #include <array>
@@ -6,79 +9,115 @@
 #include <cstdint>
 #include <limits>
 #include <mutex>
-#include <utility>
 
+#include "tagbus/core/api.h"
+#include "tagbus/core/internal/death_log.h"
 #include "tagbus/core/memory.h"
 
 namespace tagbus {
 namespace {
 
+using internal::kCellsPerPage;
 using internal::LifeCell;
 
-constinit std::atomic<std::uint64_t> deaths = 0;
+struct FreeCells {
+  void Push(LifeCell* cell) {
+    cell->Note().store(first, std::memory_order_relaxed);
+    first = cell;
+    ++count;
+  }
+  LifeCell* Pop() {
+    LifeCell* cell = first;
+    first =
+        static_cast<LifeCell*>(cell->Note().load(std::memory_order_relaxed));
+    --count;
+    return cell;
+  }
+
+  LifeCell* first = nullptr;
+  std::size_t count = 0;
+};
 
 class CellPool {
  public:
-  LifeCell* Acquire() {
-    const std::lock_guard lock(mutex_);
-    if (stack_->free_count == 0 && stack_->below != nullptr) {
-      stack_ = stack_->below;
-    }
-    if (stack_->free_count > 0) return stack_->free[--stack_->free_count];
-    if (newest_->cells_used == kPageSize) {
-      newest_->above = internal::New<Page>();
-      newest_->above->below = newest_;
-      newest_ = newest_->above;
-    }
-    return &newest_->cells[newest_->cells_used++];
-  }
+  CellPool() { AddCellsOf(first_); }
 
-  void Release(LifeCell* cell) {
+  // Gives or takes cells until `cells` has `count`.
+  void Balance(FreeCells& cells, std::size_t count) {
     const std::lock_guard lock(mutex_);
-    deaths.store(deaths.load(std::memory_order_relaxed) + 1,
-                 std::memory_order_relaxed);
-    if (stack_->free_count == kPageSize) stack_ = stack_->above;
-    stack_->free[stack_->free_count++] = cell;
+    while (cells.count > count) free_.Push(cells.Pop());
+    while (cells.count < count) {
+      if (free_.count == 0) {
+        newest_ = newest_->next = internal::New<Page>();
+        AddCellsOf(*newest_);
+      }
+      cells.Push(free_.Pop());
+    }
   }
 
  private:
-  static constexpr std::size_t kPageSize = 2048;
-
-  // Each page adds as much room to the stack of free cells as it has cells, so
-  // releasing never allocates. The cells lie densely: deliveries read them.
+  // The layout that LifeCell::Note relies on.
   struct Page {
-    std::array<LifeCell, kPageSize> cells{};
-    std::array<LifeCell*, kPageSize> free{};
-    std::size_t cells_used = 0;
-    std::size_t free_count = 0;
-    Page* below = nullptr;
-    Page* above = nullptr;
+    struct alignas(sizeof(LifeCell)) Note {
+      std::atomic<void*> pointer;
+    };
+    std::array<LifeCell, kCellsPerPage> cells{};
+    std::array<Note, kCellsPerPage> notes{};
+    Page* next = nullptr;  // Shows a leak checker that it is still in use.
   };
 
+  void AddCellsOf(Page& page) {
+    for (LifeCell& cell : page.cells) free_.Push(&cell);
+  }
+
   std::mutex mutex_;
+  FreeCells free_;
   Page first_;
   Page* newest_ = &first_;
-  Page* stack_ = &first_;
 };
+
+struct ThreadCache {
+  FreeCells cells;
+  std::size_t capacity =
+      0;  // 0 before its first use and after its thread's end.
+};
+
+constinit thread_local ThreadCache cache;
+
+// Leaves the cache half full, and with at least `least` cells.
+TAGBUS_NOINLINE void BalanceCache(std::size_t least) {
+  static thread_local const struct ThreadEnd {
+    ThreadEnd() { cache.capacity = 128; }
+    ~ThreadEnd() {
+      cache.capacity = 0;
+      internal::Immortal<CellPool>().Balance(cache.cells, 0);
+    }
+  } thread_end;
+  internal::Immortal<CellPool>().Balance(cache.cells,
+                                         (cache.capacity / 2) + least);
+}
 
 }  // namespace
 
-std::uint64_t internal::DeathCount() {
-  return deaths.load(std::memory_order_relaxed);
+Lifetime::Lifetime() {
+  if (cache.cells.count == 0) BalanceCache(1);
+  cell_ = cache.cells.Pop();
+  generation_ = cell_->generation.load(std::memory_order_relaxed);
 }
-
-Lifetime::Lifetime()
-    : cell_(internal::Immortal<CellPool>().Acquire()),
-      generation_(cell_->load(std::memory_order_relaxed)) {}
 
 void Lifetime::Expire() {
   if (!IsAlive()) return;
   const std::uint32_t next = generation_ + 1;
-  cell_->store(next, std::memory_order_relaxed);
-  // A cell that would wrap is retired, so no old reference comes back to life.
-  if (next != std::numeric_limits<std::uint32_t>::max()) {
-    internal::Immortal<CellPool>().Release(cell_);
+  cell_->generation.store(next, std::memory_order_relaxed);
+  if (cell_->watched.load(std::memory_order_relaxed)) {
+    cell_->watched.store(false, std::memory_order_relaxed);
+    internal::DeathLog::Write(Weak());
   }
+  // A cell that would wrap is retired, so no old reference comes back to life.
+  if (next == std::numeric_limits<std::uint32_t>::max()) return;
+  if (cache.cells.count >= cache.capacity) BalanceCache(0);
+  cache.cells.Push(cell_);
+  if (cache.capacity == 0) BalanceCache(0);
 }
 
 }  // namespace tagbus

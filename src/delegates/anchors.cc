@@ -6,10 +6,9 @@
 #include <mutex>
 
 #include "tagbus/core/diagnostics.h"
-#include "tagbus/core/internal/box.h"
 #include "tagbus/core/memory.h"
 #include "tagbus/delegates/handle.h"
-#include "tagbus/delegates/internal/listener_list.h"
+#include "tagbus/delegates/internal/listener_store.h"
 
 namespace tagbus::internal {
 namespace {
@@ -29,7 +28,7 @@ using Page = std::array<Anchor, kPageSize>;
 constinit Page first_page{};
 constinit std::array<Page*, kMaxPages> later_pages{};
 
-struct Pool {
+struct Anchors {
   std::mutex mutex;
   std::uint32_t used = 1;  // Anchor 0 is that of null handles.
   std::uint32_t first_free = 0;
@@ -51,7 +50,7 @@ ListenerStore* StoreOf(ListenerId id) {
 }  // namespace
 
 AnchorLease AcquireAnchor(ListenerStore* store) {
-  Pool& pool = Immortal<Pool>();
+  Anchors& pool = Immortal<Anchors>();
   std::unique_lock lock(pool.mutex);
   std::uint32_t index = pool.first_free;
   if (index != 0) {
@@ -69,7 +68,7 @@ AnchorLease AcquireAnchor(ListenerStore* store) {
 }
 
 void ReleaseAnchor(AnchorLease lease) {
-  Pool& pool = Immortal<Pool>();
+  Anchors& pool = Immortal<Anchors>();
   const std::lock_guard lock(pool.mutex);
   Anchor& anchor = AnchorAt(lease.index);
   anchor.last_stale_serial.store(lease.next_serial - 1,
@@ -80,16 +79,14 @@ void ReleaseAnchor(AnchorLease lease) {
 }
 
 bool IsRegistered(ListenerId id) {
-  const ListenerStore* store = StoreOf(id);
-  return store != nullptr && store->Has(id);
+  ListenerStore* store = StoreOf(id);
+  const Listener* listener = store != nullptr ? store->Find(id) : nullptr;
+  return listener != nullptr && store->IsLive(*listener);
 }
 
 bool Unregister(ListenerId id) {
   ListenerStore* store = StoreOf(id);
-  if (store == nullptr) return false;
-  TAGBUS_INTERNAL_CHECK_THREAD(*store);
-  Garbage garbage;
-  return store->Remove(id, garbage);
+  return store != nullptr && store->Unregister(id);
 }
 
 }  // namespace tagbus::internal

@@ -1,9 +1,8 @@
 #include "tagbus/delegates/internal/multicast_core.h"
 
-#include <span>
 #include <string>
+#include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "tagbus/core/internal/box.h"
 #include "tagbus/core/memory.h"
 
@@ -11,65 +10,70 @@ namespace tagbus::internal {
 
 MulticastStore* MulticastStore::Make() { return New<MulticastStore>(); }
 
-MulticastStore::MulticastStore() { Attach(list_); }
-
-MulticastStore::~MulticastStore() = default;
-
 void MulticastStore::Close() {
-  const KeepAlive keep(*this);
-  MarkClosed();
+  const ListenerStore::KeepAlive keep(listeners_);
+  closed_ = true;
+  Clear();
+}
+
+void MulticastStore::BroadcastSlowly(const void* arguments) {
+  if (list_.IsUntidy()) listeners_.Tidy(list_);
+  Frame frame(listeners_, list_.Whole());
+  const Frame::Entry entry(frame);
+  frame.CheckDepth();
+  frame.Run(arguments, {});
+}
+
+DelegateHandle MulticastStore::Add(const ErasedListener& erased) {
   Garbage garbage;
-  RemoveAll(garbage);
+  return DelegateHandle(
+      listeners_.Insert(list_, listeners_.Make(erased), false, garbage));
 }
 
-void MulticastStore::DeleteSelf() { Delete(this); }
-
-// The store is in the middle of a removal, so it is closed with the garbage.
-void MulticastStore::OnEmpty(Garbage& garbage) {
-  struct Closer {
-    explicit Closer(SparseSlot* emptied) : slot(emptied) {}
-    ~Closer() { SparseSlot::CloseIfEmpty(slot); }
-    SparseSlot* slot;
-  };
-  if (sparse_slot_ != nullptr) garbage.Release(MakeBox<Closer>(sparse_slot_));
-}
-
-std::string MulticastStore::DescribeNesting() const {
-  return "a multicast delegate keeps broadcasting from its own listeners";
-}
-
-void MulticastStore::BroadcastUnready(const void* arguments) {
-  const Delivery delivery(*this);
-  if (!delivery.IsAllowed()) return;
-  Block* block = list_.block;
-  ++block->pins;
-  const absl::Cleanup unpin = [block] { block->Unpin(); };
-  ready_ = ReadySpan::Of(block);
-  list_.watched = true;
-  delivery.Run(block->begin(), block->end(), frame_, arguments, {});
-}
-
-DelegateHandle MulticastStore::Append(const Entry& entry, Garbage& garbage) {
-  return DelegateHandle(Add(list_, entry, 0, {}, garbage));
-}
-
-void MulticastStore::AppendCopiesOf(const MulticastStore& other) {
-  Garbage garbage;
-  for (Entry entry : other.Entries()) {
-    if (!IsLive(entry)) continue;
-    const auto& ops = entry.ops->binding;
-    if (ops.boxed) entry.binding.Write(ops.clone_box(entry.binding));
-    Append(entry, garbage);
+void MulticastStore::AddCopiesOf(const MulticastStore& other) {
+  for (const Listener* listener : other.list_) {
+    if (!other.listeners_.IsLive(*listener)) continue;
+    ErasedListener copy = *listener;
+    const auto& ops = listener->Kind().binding;
+    if (ops.boxed) copy.binding.Write(ops.clone_box(copy.binding));
+    Add(copy);
   }
 }
 
-bool MulticastStore::IsBound() const {
-  return !IsEmpty() && FirstLive(*list_.block) != list_.block->end();
+void MulticastStore::Clear() {
+  const ListenerStore::KeepAlive keep(listeners_);
+  Garbage garbage;
+  listeners_.RemoveAll(list_, garbage);
+  skipped_ = 0;
+  listeners_.CallWhenIdle();
 }
 
-std::span<const Entry> MulticastStore::Entries() const {
-  if (list_.block == nullptr) return {};
-  return {list_.block->begin(), list_.block->end()};
+void MulticastStore::Remove(Listener& listener, Garbage& garbage) {
+  listeners_.Remove(list_, listener, garbage);
+  if (list_.IsEmpty()) listeners_.CallWhenIdle();
+}
+
+// A sparse delegate keeps no empty store.
+void MulticastStore::OnIdle() {
+  if (sparse_slot_ != nullptr && list_.IsEmpty()) {
+    sparse_slot_->Exchange(nullptr);
+  } else if (!closed_) {
+    return;
+  }
+  Delete(this);
+}
+
+std::string MulticastStore::DescribeNesting() const {
+  return "a multicast delegate keeps being broadcast from its own listeners";
+}
+
+bool MulticastStore::IsBound() const {
+  if (std::exchange(skipped_layout_, list_.Layout()) != list_.Layout())
+    skipped_ = 0;
+  for (; list_.begin() + skipped_ != list_.end(); ++skipped_) {
+    if (listeners_.IsLive(*list_.begin()[skipped_])) return true;
+  }
+  return false;
 }
 
 }  // namespace tagbus::internal

@@ -42,22 +42,23 @@ namespace {
 constexpr const char* kFormat = "tagbus-bindings ";
 constexpr const char* kVersion = "1";
 
-bool IsNamed(const Entry& entry) {
-  return ListenerStore::IsLive(entry) && entry.ops->binding.by_name;
+bool IsNamed(const Listener& listener) {
+  return !listener.IsRemoved() && listener.IsOwnerAlive() &&
+         listener.Kind().binding.by_name;
 }
 
-NamedBinding BindingOf(const Entry& entry) {
-  const ListenerBinding& binding = entry.binding;
+NamedBinding BindingOf(const Listener& listener) {
+  const ListenerBinding& binding = listener.binding;
   return {{binding.object, {binding.cell, binding.generation}},
           binding.Read<ByName<void>>().function};
 }
 
 template <class Convert>
 auto MapNamed(const MulticastStore* store, Convert convert) {
-  std::vector<decltype(convert(Entry()))> results;
+  std::vector<decltype(convert(Listener()))> results;
   if (store == nullptr) return results;
-  for (const Entry& entry : store->Entries()) {
-    if (IsNamed(entry)) results.push_back(convert(entry));
+  for (const Listener* listener : store->List()) {
+    if (IsNamed(*listener)) results.push_back(convert(*listener));
   }
   return results;
 }
@@ -165,21 +166,21 @@ std::vector<NamedBinding> NamedBindingsOf(const MulticastStore* store) {
   return MapNamed(store, &BindingOf);
 }
 
-std::vector<DelegateHandle> NamedHandlesOf(const MulticastStore* store) {
-  return MapNamed(store, [store](const Entry& entry) {
-    return DelegateHandle(store->IdOf(entry));
+std::vector<DelegateHandle> NamedHandlesOf(MulticastStore* store) {
+  return MapNamed(store, [store](const Listener& listener) {
+    return DelegateHandle(store->Listeners().IdOf(listener));
   });
 }
 
 DelegateHandle FindNamed(MulticastStore* store, const ObjectRef& object,
                          std::string_view function) {
   if (store == nullptr || !object.IsAlive()) return {};
+  ListenerStore& listeners = store->Listeners();
   ListenerId first;
-  for (const ListenerId id : store->OwnedBy(object.Owner().Key())) {
-    const Entry& entry = *store->Find(id);
-    if (IsNamed(entry) && BindingOf(entry).function->name == function &&
-        (first.serial == 0 || id.serial < first.serial)) {
-      first = id;
+  for (const Listener* listener : listeners.OwnedBy(object.Owner().Key())) {
+    if (IsNamed(*listener) && BindingOf(*listener).function->name == function &&
+        (first.serial == 0 || listener->serial < first.serial)) {
+      first = listeners.IdOf(*listener);
     }
   }
   return DelegateHandle(first);

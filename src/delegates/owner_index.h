@@ -16,6 +16,8 @@ namespace tagbus::internal {
 
 class OwnerIndex {
  public:
+  enum class Verdict : std::uint8_t { kKeep, kForget, kStop };
+
   void Add(const OwnerKey& owner, ListenerId listener) {
     ++additions_;
     ForEachKey(owner, [&](std::uint64_t key) {
@@ -25,20 +27,20 @@ class OwnerIndex {
     });
   }
 
-  // Calls `visit` for every listener of `owner`, and maybe for others or twice,
-  // until it returns false. Forgets those for which `is_gone`.
-  template <class IsGone, class Visit>
-  void ForEachCandidate(const OwnerKey& owner, IsGone is_gone, Visit visit) {
-    bool more = true;
+  // Calls `judge` for every listener of `owner`, and maybe for others or twice.
+  template <class Judge>
+  void ForEachCandidate(const OwnerKey& owner, Judge judge) {
+    Verdict verdict = Verdict::kKeep;
     ForEachKey(owner, [&](std::uint64_t key) {
       const auto head = heads_.find(key);
       if (head == heads_.end()) return;
-      for (std::size_t* next = &head->second; more && *next != 0;) {
+      for (std::size_t* next = &head->second;
+           verdict != Verdict::kStop && *next != 0;) {
         Link& link = links_[*next - 1];
-        if (is_gone(link.listener)) {
+        verdict = judge(link.listener);
+        if (verdict == Verdict::kForget) {
           *next = link.next;
         } else {
-          more = visit(link.listener);
           next = &link.next;
         }
       }
@@ -59,7 +61,8 @@ class OwnerIndex {
   static void ForEachKey(const OwnerKey& owner, Use use) {
     if (!owner.IsNone()) use(owner.id);
     if (owner.life.Cell() != nullptr) {
-      use(reinterpret_cast<std::uintptr_t>(owner.life.Cell()));
+      use(reinterpret_cast<std::uintptr_t>(owner.life.Cell()) ^
+          (std::uint64_t{owner.life.Generation()} << 32U));
     }
   }
 

@@ -26,16 +26,13 @@ Shard& ShardOf(const SparseSlot* slot) {
   return table[reinterpret_cast<std::uintptr_t>(slot) % table.size()];
 }
 
-MulticastStore* StoreOf(const SparseSlot* slot) {
-  Shard& shard = ShardOf(slot);
-  const std::lock_guard lock(shard.mutex);
-  const auto found = shard.stores.find(slot);
-  return found == shard.stores.end() ? nullptr : found->second;
-}
-
 }  // namespace
 
-MulticastStore* SparseSlot::LookUp() const { return StoreOf(this); }
+MulticastStore* SparseSlot::LookUp() const {
+  Shard& shard = ShardOf(this);
+  const std::lock_guard lock(shard.mutex);
+  return shard.stores.find(this)->second;
+}
 
 MulticastStore* SparseSlot::Replace(MulticastStore* store) {
   Shard& shard = ShardOf(this);
@@ -51,11 +48,6 @@ MulticastStore* SparseSlot::Replace(MulticastStore* store) {
     if (shard.stores.empty()) decltype(shard.stores)().swap(shard.stores);
   }
   return previous;
-}
-
-void SparseSlot::CloseIfEmpty(SparseSlot* slot) {
-  MulticastStore* store = StoreOf(slot);
-  if (store != nullptr && store->IsEmpty()) slot->Replace(nullptr)->Close();
 }
 
 std::size_t SparseSlot::TableSize() {

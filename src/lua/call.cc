@@ -151,15 +151,16 @@ bool ScriptCall::ReadOptions(int index, bool listening, Options& options) {
 }
 
 bool ScriptCall::Send(Sending how, BroadcastResult& result) {
-  Parcel parcel{{}, &kNoValue, nullptr, where_};
-  if (!CheckBus() || !Check(ReadTag(lua_, 1, parcel.tag))) return false;
+  Tag tag;
+  if (!CheckBus() || !Check(ReadTag(lua_, 1, tag))) return false;
+  Parcel parcel;
   std::optional<Value> value;
   if (lua_type(lua_, 2) == LUA_TSTRING) {
     const TypeDescription* type = FindType(StringAt(lua_, 2));
     if (type == nullptr) return false;
     parcel.ops = type->value_ops;
-    parcel.source = value.emplace(*type).Data();
-    if (!Check(ReadValue(lua_, 3, *type, parcel.source, type->type.Name())))
+    value.emplace(*type);
+    if (!Check(ReadValue(lua_, 3, *type, value->Data(), type->type.Name())))
       return false;
   }
   Options read;
@@ -170,16 +171,17 @@ bool ScriptCall::Send(Sending how, BroadcastResult& result) {
   if (!value.has_value() && !lua_isnoneornil(lua_, 3))
     return Check("a payload comes after its type's name");
 
-  const SendOptions options{read.target, read.scope};
+  parcel.message = {parcel.ops->type,
+                    value.has_value() ? value->Data() : nullptr, tag,
+                    read.target, where_};
   MessageBus& bus = *host_->Bus();
   if (how == Sending::kQueue) {
-    result.refused = !bus.Queue(parcel, options);
+    result.refused = !bus.Queue(parcel, read.scope);
   } else if (how == Sending::kRetain) {
-    result = bus.Retain(parcel, options);
+    result = bus.Retain(parcel, read.scope);
   } else {
-    result = bus.BroadcastMessage(parcel.tag,
-                                  MessageView(parcel.ops->type, parcel.source),
-                                  options, where_);
+    result = bus.BroadcastMessage(tag, parcel.message, {.scope = read.scope},
+                                  where_);
   }
   return true;
 }

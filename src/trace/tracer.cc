@@ -23,14 +23,12 @@ Tracer::Tracer(MessageBus& bus, const TraceOptions& options)
 Tracer::~Tracer() { SetEnabled(false); }
 
 void Tracer::SetEnabled(bool enabled) {
-  if (Bus() == nullptr || enabled == IsEnabled()) return;
+  if (Bus() == nullptr || enabled == std::exchange(enabled_, enabled)) return;
   open_.clear();
-  bus_->SetObserver(enabled ? this : nullptr);
+  enabled ? bus_->AddObserver(this) : bus_->RemoveObserver(this);
 }
 
-bool Tracer::IsEnabled() const {
-  return Bus() != nullptr && bus_->Observer() == this;
-}
+bool Tracer::IsEnabled() const { return Bus() != nullptr && enabled_; }
 
 void Tracer::SetFilter(TagContainer only, TagContainer except) {
   only_ = std::move(only);
@@ -119,7 +117,9 @@ std::uint64_t Tracer::OnMessage(const MessageView& message, Origin origin,
   record.result = {};
   record.heard = false;
   record.tag = message.Channel();
-  record.target = message.GetTarget();
+  // An id's enum type may belong to a plug-in, so only its number is kept.
+  const auto id = message.GetTarget().Id();
+  record.target = id.has_value() ? Target(*id) : message.GetTarget();
   record.type = Keep(message.Type().Name());
   const SourceLocation sender = SourceLocation::Current(
       KeepFile(message.SentFrom().File()), message.SentFrom().Line());
@@ -142,9 +142,16 @@ TraceRecord* Tracer::RecordOf(const Open& open) {
   return kept ? &ring_[open.slot] : nullptr;
 }
 
-void Tracer::OnTurn(std::uint64_t /*message*/, SourceLocation registered_at,
+// The last, unless fibers have made messages overlap.
+std::vector<Tracer::Open>::iterator Tracer::FindOpen(std::uint64_t sequence) {
+  auto open = open_.end() - 1;
+  while (open->sequence != sequence) --open;
+  return open;
+}
+
+void Tracer::OnTurn(std::uint64_t message, SourceLocation registered_at,
                     Turn turn) {
-  Open& open = open_.back();
+  Open& open = *FindOpen(message);
   open.heard = open.heard || DidRun(turn);
   TraceRecord* record = RecordOf(open);
   if (record == nullptr) return;
@@ -163,15 +170,16 @@ void Tracer::OnTurn(std::uint64_t /*message*/, SourceLocation registered_at,
   }
 }
 
-void Tracer::OnMessageEnd(std::uint64_t /*message*/, BroadcastResult result) {
-  const Open& open = open_.back();
+void Tracer::OnMessageEnd(std::uint64_t message, BroadcastResult result) {
+  const auto place = FindOpen(message);
+  const Open& open = *place;
   if (!open.heard && !result.refused) {
     TagTraffic& traffic = TrafficOf(open.tag);
     ++traffic.unheard;
     traffic.last_unheard_sender = open.sender;
   }
   TraceRecord* record = RecordOf(open);
-  open_.pop_back();
+  open_.erase(place);
   if (record == nullptr) return;
   record->result = result;
   if (options_.log) internal::Log(internal::Severity::kInfo, ToString(*record));

@@ -7,9 +7,12 @@ namespace tagbus::test {
 namespace {
 
 void Attach(MessageBus& bus, BusObserver* observer, bool attach) {
-  bus.SetObserver(attach ? observer : nullptr);
+  if (attach) {
+    bus.AddObserver(observer);
+  } else {
+    bus.RemoveObserver(observer);
+  }
 }
-constexpr std::size_t kMostObservers = 1;
 
 }  // namespace
 
@@ -62,7 +65,7 @@ Watcher::Watcher(MessageBus& bus, Audience& audience, unsigned seed)
       audience_(audience),
       random_(seed),
       checkers_{TurnChecker(audience), TurnChecker(audience)},
-      used_(1 + (seed % kMostObservers)),
+      used_(1 + (seed % checkers_.size())),
       toggles_(seed / 2 % 2 == 1) {
   for (std::size_t i = 0; i < used_; ++i) checkers_[i].Toggle(bus_);
 }

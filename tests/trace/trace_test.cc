@@ -125,9 +125,21 @@ TEST_F(Tracing, IsSwitchedFilteredAndBounded) {
   EXPECT_EQ(tracer.Unheard()[0].unheard, 6U);
 }
 
+TEST_F(Tracing, SeveralTracersEachKeepTheirOwnNumbersAndCauses) {
+  bus.RegisterListener(kFire, &owner, [this] { bus.QueueMessage(kIce); });
+  Send(kOther);
+  const Tracer late(bus);
+  Send(kFire);
+  bus.Flush();
+  ASSERT_EQ(tracer.Size(), 3U);
+  ASSERT_EQ(late.Size(), 2U);
+  EXPECT_EQ(tracer.At(2).cause, 2U);
+  EXPECT_EQ(late.At(1).cause, 1U);
+}
+
 TEST_F(Tracing, AListenerMayOverrunClearOrDestroyTheTracerOrTheBus) {
   auto other = std::make_unique<Tracer>(bus, TraceOptions{.capacity = 2});
-  EXPECT_FALSE(tracer.IsEnabled());
+  tracer.SetEnabled(false);
   bus.RegisterListener(kFire, &owner, [&] {
     for (int i = 0; i < 5; ++i) bus.BroadcastMessage(kIce);
   });

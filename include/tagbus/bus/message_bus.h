@@ -30,6 +30,7 @@
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/observer.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/bus/parcel.h"
 #include "tagbus/bus/scope.h"
 #include "tagbus/bus/sender.h"
 #include "tagbus/bus/target.h"
@@ -44,6 +45,9 @@ namespace tagbus {
 
 template <class T>
 class Stream;
+namespace internal {
+class StreamLink;
+}  // namespace internal
 
 class TAGBUS_API MessageBus {
  public:
@@ -158,55 +162,62 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE BroadcastResult
   BroadcastMessage(const TagType& tag, const T& message,
                    SourceLocation where = SourceLocation::Current()) {
-    internal::CheckSent<TagType, T>();
     if constexpr (std::is_same_v<T, MessageView>) {
-      return BroadcastView(tag, message, {}, where);
+      return BroadcastMessage(tag, message, SendOptions(), where);
     } else {
-      return core_->Broadcast(tag, std::addressof(message), TypeId::Of<T>(),
-                              where);
+      internal::CheckSent<TagType, T>();
+      return core_->Broadcast(rows_, TypeId::Of<T>(), std::addressof(message),
+                              tag, where);
     }
   }
   template <internal::TagArgument TagType>
   TAGBUS_ALWAYS_INLINE BroadcastResult BroadcastMessage(
       const TagType& tag, SourceLocation where = SourceLocation::Current()) {
     internal::CheckSent<TagType, void>();
-    return core_->Broadcast(tag, nullptr, {}, where);
+    return core_->Broadcast(rows_, {}, nullptr, tag, where);
   }
   template <internal::TagArgument TagType, internal::PayloadArgument T>
-  BroadcastResult BroadcastMessage(
+  TAGBUS_ALWAYS_INLINE BroadcastResult BroadcastMessage(
       const TagType& tag, const T& message, const SendOptions& options,
       SourceLocation where = SourceLocation::Current()) {
     internal::CheckSent<TagType, T>();
     if constexpr (std::is_same_v<T, MessageView>) {
-      return BroadcastView(tag, message, options, where);
+      return Broadcast(
+          {message.Type(), message.Data(), tag,
+           options.target.IsNone() ? message.GetTarget() : options.target,
+           where},
+          options.scope);
     } else {
-      return BroadcastView(tag, {TypeId::Of<T>(), std::addressof(message)},
-                           options, where);
+      return Broadcast({TypeId::Of<T>(), std::addressof(message), tag,
+                        options.target, where},
+                       options.scope);
     }
   }
   template <internal::TagArgument TagType>
-  BroadcastResult BroadcastMessage(
-      const TagType& tag, const SendOptions& options,
-      SourceLocation where = SourceLocation::Current()) {
+  TAGBUS_ALWAYS_INLINE BroadcastResult
+  BroadcastMessage(const TagType& tag, const SendOptions& options,
+                   SourceLocation where = SourceLocation::Current()) {
     internal::CheckSent<TagType, void>();
-    return BroadcastView(tag, {}, options, where);
+    return Broadcast({{}, nullptr, tag, options.target, where}, options.scope);
   }
 
   // Retained state
 
   // Keeps the message as the last for its tag and target, then broadcasts it.
   template <internal::TagArgument TagType, internal::PayloadArgument T>
-  BroadcastResult BroadcastRetained(
+  TAGBUS_ALWAYS_INLINE BroadcastResult BroadcastRetained(
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
-    return Retain(internal::MakeParcel(tag, std::forward<T>(message), where),
-                  options);
+    return Retain(internal::MakeParcel(tag, std::forward<T>(message),
+                                       options.target, where),
+                  ScopeRef(options.scope));
   }
   template <internal::TagArgument TagType>
-  BroadcastResult BroadcastRetained(
-      const TagType& tag, const SendOptions& options = {},
-      SourceLocation where = SourceLocation::Current()) {
-    return Retain(internal::MakeParcel(tag, where), options);
+  TAGBUS_ALWAYS_INLINE BroadcastResult
+  BroadcastRetained(const TagType& tag, const SendOptions& options = {},
+                    SourceLocation where = SourceLocation::Current()) {
+    return Retain(internal::MakeParcel(tag, options.target, where),
+                  ScopeRef(options.scope));
   }
 
   // Null or empty if there is none. Valid until it is replaced or cleared.
@@ -226,16 +237,32 @@ class TAGBUS_API MessageBus {
   // Copies or moves the message for the next Flush. False if the queue is full,
   // the scope closed or the tag invalid.
   template <internal::TagArgument TagType, internal::PayloadArgument T>
-  bool QueueMessage(const TagType& tag, T&& message,
-                    const SendOptions& options = {},
-                    SourceLocation where = SourceLocation::Current()) {
-    return Queue(internal::MakeParcel(tag, std::forward<T>(message), where),
-                 options);
+  TAGBUS_ALWAYS_INLINE bool QueueMessage(
+      const TagType& tag, T&& message, const SendOptions& options = {},
+      SourceLocation where = SourceLocation::Current()) {
+    using Value = std::remove_cvref_t<T>;
+    const Parcel parcel = internal::MakeParcel(tag, std::forward<T>(message),
+                                               options.target, where);
+    if constexpr (std::is_trivially_copy_constructible_v<Value> &&
+                  sizeof(Value) <= 64) {
+      if (Append(parcel, options.scope)) return true;
+      Value copy(message);  // See Queue.
+      return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Value>(),
+                                                     std::addressof(copy)),
+                          parcel.ops},
+                         ScopeRef(options.scope));
+    } else if constexpr (std::is_trivially_destructible_v<Value>) {
+      return Queue(parcel, options.scope);
+    } else {
+      return QueueSlowly(parcel, ScopeRef(options.scope));
+    }
   }
   template <internal::TagArgument TagType>
-  bool QueueMessage(const TagType& tag, const SendOptions& options = {},
-                    SourceLocation where = SourceLocation::Current()) {
-    return Queue(internal::MakeParcel(tag, where), options);
+  TAGBUS_ALWAYS_INLINE bool QueueMessage(
+      const TagType& tag, const SendOptions& options = {},
+      SourceLocation where = SourceLocation::Current()) {
+    return Queue(internal::MakeParcel(tag, options.target, where),
+                 options.scope);
   }
 
   Sender MakeSender(ScopeRef scope = {});
@@ -249,8 +276,9 @@ class TAGBUS_API MessageBus {
   bool WaitForMessages(std::optional<std::chrono::nanoseconds> timeout = {});
 
   std::size_t PendingCount() const;
-  std::size_t PendingCount(Tag tag, Match match = Match::kExact) const;
   std::size_t DiscardPending();
+  // These two read the whole queue.
+  std::size_t PendingCount(Tag tag, Match match = Match::kExact) const;
   std::size_t DiscardPending(Tag tag, Match match = Match::kExact);
 
   // Removing
@@ -270,6 +298,9 @@ class TAGBUS_API MessageBus {
 
   void SetQueueLimit(std::size_t messages);
   std::size_t QueueLimit() const;
+  // A message counts as 64 bytes and its payload's sizeof. At most 16 GiB.
+  void SetQueueByteLimit(std::size_t bytes);
+  std::size_t QueueByteLimit() const;
   void SetNestingLimit(int broadcasts);
 
   // For tools
@@ -283,21 +314,26 @@ class TAGBUS_API MessageBus {
   // Far cheaper than listing them.
   std::vector<std::pair<Tag, std::size_t>> ListenerCounts() const;
 
-  // A bus has at most one observer, which must be unset before it is destroyed.
-  void SetObserver(BusObserver* observer);
-  BusObserver* Observer() const;
+  // Observers are told in the order of adding. Remove one before destroying it.
+  // Adding it twice, or removing one that is not there, does nothing.
+  void AddObserver(BusObserver* observer);
+  void RemoveObserver(BusObserver* observer);
 
-  // QueueMessage and BroadcastRetained for a script host, which knows its types
-  // only at run time.
-  bool Queue(const internal::Parcel& parcel, const SendOptions& options);
-  BroadcastResult Retain(const internal::Parcel& parcel,
-                         const SendOptions& options);
+  // QueueMessage and BroadcastRetained for a type that is known at run time.
+  TAGBUS_ALWAYS_INLINE bool Queue(const Parcel& parcel,
+                                  const ScopeRef& scope = {}) {
+    // The copies let a compiler build the originals only in the queue.
+    return Append(parcel, scope) ||
+           QueueSlowly(Parcel(parcel), ScopeRef(scope));
+  }
+  BroadcastResult Retain(const Parcel& parcel, const ScopeRef& scope = {});
 
   // Lets a tool tell whether the bus is still there.
   WeakRef Weak() const;
 
  private:
   friend class Scope;
+  friend class internal::StreamLink;
 
   template <class TagType, class Owner, class Fn>
   ListenerHandle Register(const TagType& tag,
@@ -343,21 +379,31 @@ class TAGBUS_API MessageBus {
                        const ListenerOptions& options, SourceLocation where) {
     if (!recipe.IsCallable()) return {};
     return Add(tag,
-               internal::Listener<Adapter, Owner, Fn>::Make(std::move(recipe),
-                                                            options.once),
+               internal::Thunks<Adapter, Owner, Fn>::Erase(std::move(recipe)),
                options, where);
   }
 
-  ListenerHandle Add(Tag tag, const internal::Entry& entry,
+  ListenerHandle Add(Tag tag, const internal::ErasedListener& erased,
                      const ListenerOptions& options, SourceLocation where);
   std::size_t UnregisterOwner(const internal::OwnerKey& owner);
   bool WouldReach(Tag tag, std::optional<TypeId> type,
                   const Target& target) const;
-  BroadcastResult BroadcastView(Tag tag, const MessageView& message,
-                                const SendOptions& options,
-                                SourceLocation where);
-  internal::BusState& State() const;
+  TAGBUS_ALWAYS_INLINE BroadcastResult Broadcast(const MessageView& message,
+                                                 const ScopeRef& scope) {
+    return scope.IsNone() ? core_->Broadcast(message)
+                          : BroadcastInScope(message, ScopeRef(scope));
+  }
+  BroadcastResult BroadcastInScope(const MessageView& message,
+                                   const ScopeRef& scope);
+  TAGBUS_ALWAYS_INLINE bool Append(const Parcel& parcel,
+                                   const ScopeRef& scope) {
+    return scope.IsNone() && parcel.message.Channel().IsValid() &&
+           internal::QueueTail::Suits(*parcel.ops) &&
+           core_->queue_tail.Append(parcel);
+  }
+  bool QueueSlowly(const Parcel& parcel, const ScopeRef& scope);
 
+  internal::Rows rows_{};
   internal::BusCore* core_;  // Outlives this if it is destroyed in a listener.
 };
 

@@ -9,7 +9,10 @@
 #ifndef TAGBUS_BUS_MESSAGE_VIEW_H_
 #define TAGBUS_BUS_MESSAGE_VIEW_H_
 
+#include <cstdint>
+
 #include "tagbus/bus/target.h"
+#include "tagbus/core/api.h"
 #include "tagbus/core/source_location.h"
 #include "tagbus/core/type_id.h"
 #include "tagbus/tags/tag.h"
@@ -20,22 +23,32 @@ class MessageView {
  public:
   MessageView() = default;
   // `data` points to a `type`, or is null for a message without a payload.
-  MessageView(TypeId type, const void* data, Tag channel = {},
-              const Target& target = {}, SourceLocation sent_from = {})
+  TAGBUS_ALWAYS_INLINE MessageView(TypeId type, const void* data,
+                                   Tag channel = {}, const Target& target = {},
+                                   SourceLocation sent_from = {})
       : type_(type),
         data_(data),
-        channel_(channel),
-        target_(target),
-        sent_from_(sent_from) {}
+        target_(target.Copy()),
+        file_(sent_from.File()),
+        line_(sent_from.Line()),
+        channel_(channel) {}
 
   // The tag that was broadcast.
-  Tag Channel() const { return channel_; }
-  const Target& GetTarget() const { return target_; }
-  SourceLocation SentFrom() const { return sent_from_; }
+  TAGBUS_ALWAYS_INLINE Tag Channel() const { return channel_; }
+  TAGBUS_ALWAYS_INLINE const Target& GetTarget() const { return target_; }
+  TAGBUS_ALWAYS_INLINE SourceLocation SentFrom() const {
+    return SourceLocation::Current(file_, line_);
+  }
 
-  bool HasPayload() const { return !type_.IsVoid(); }
-  TypeId Type() const { return type_; }
-  const void* Data() const { return data_; }
+  TAGBUS_ALWAYS_INLINE bool HasPayload() const { return !type_.IsVoid(); }
+  TAGBUS_ALWAYS_INLINE TypeId Type() const { return type_; }
+  TAGBUS_ALWAYS_INLINE const void* Data() const { return data_; }
+
+  // The same message with another payload, such as a copy or a base of its own.
+  TAGBUS_ALWAYS_INLINE MessageView WithPayload(TypeId type,
+                                               const void* data) const {
+    return {type, data, channel_, target_, SentFrom()};
+  }
 
   // Null unless the payload is a T or is declared to derive from one.
   template <class T>
@@ -46,9 +59,11 @@ class MessageView {
  private:
   TypeId type_;
   const void* data_ = nullptr;
-  Tag channel_;
   Target target_;
-  SourceLocation sent_from_;
+  // Not a SourceLocation, whose padding the tag can then use.
+  const char* file_ = "";
+  std::uint32_t line_ = 0;
+  Tag channel_;
 };
 
 TAGBUS_DECLARE_TYPE(MessageView, "tagbus::MessageView");

@@ -10,6 +10,7 @@
 #include "tagbus/bus/target.h"
 #include "tagbus/core/source_location.h"
 #include "tagbus/core/type_id.h"
+#include "tagbus/delegates/turn.h"
 #include "tagbus/tags/tag.h"
 
 namespace tagbus {
@@ -27,19 +28,6 @@ struct ListenerInfo {
 
 enum class Origin : std::uint8_t { kBroadcast, kQueue, kRetained, kReplay };
 
-// What became of a listener's turn.
-enum class Turn : std::uint8_t {
-  kRan,
-  kRanAndStopped,
-  kThrew,
-  kWrongType,
-  kOwnerDead,
-  kTargetDead,
-  kUnregistered,  // During this broadcast.
-  kAfterStop,
-  kSuperseded,  // By a newer retained message.
-};
-
 // Its methods must not change the bus.
 class BusObserver {
  public:
@@ -49,7 +37,8 @@ class BusObserver {
   // the number of the message during which it was sent, or 0.
   virtual std::uint64_t OnMessage(const MessageView& message, Origin origin,
                                   std::uint64_t cause) = 0;
-  // After each turn, in order. Nested messages come in between.
+  // After each turn, in order. Nested messages come in between, and so do any
+  // that are sent while a listener's fiber is suspended.
   virtual void OnTurn(std::uint64_t message, SourceLocation registered_at,
                       Turn turn) = 0;
   virtual void OnMessageEnd(std::uint64_t message, BroadcastResult result) = 0;

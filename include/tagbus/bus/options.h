@@ -52,6 +52,7 @@ struct FlushBudget {
 };
 
 inline constexpr std::size_t kDefaultQueueLimit = 4'000'000;
+inline constexpr std::size_t kDefaultQueueByteLimit = std::size_t{512} << 20U;
 
 namespace internal {
 struct OnBus;

@@ -32,7 +32,7 @@ class ScopeRef {
   ScopeRef(const Scope& scope);
   ScopeRef(const Scope* scope);
 
-  constexpr bool IsNone() const { return !named_; }
+  TAGBUS_ALWAYS_INLINE constexpr bool IsNone() const { return !named_; }
   bool IsClosed() const { return named_ && !life_.IsAlive(); }
 
   // See Scope::Close.

@@ -35,13 +35,15 @@ class Sender {
   bool QueueMessage(const TagType& tag, T&& message,
                     const SendOptions& options = {},
                     SourceLocation where = SourceLocation::Current()) const {
-    return Queue(internal::MakeParcel(tag, std::forward<T>(message), where),
-                 options);
+    return Queue(internal::MakeParcel(tag, std::forward<T>(message),
+                                      options.target, where),
+                 ScopeRef(options.scope));
   }
   template <internal::TagArgument TagType>
   bool QueueMessage(const TagType& tag, const SendOptions& options = {},
                     SourceLocation where = SourceLocation::Current()) const {
-    return Queue(internal::MakeParcel(tag, where), options);
+    return Queue(internal::MakeParcel(tag, options.target, where),
+                 ScopeRef(options.scope));
   }
 
   // False once the bus is gone or the scope closed.
@@ -57,8 +59,7 @@ class Sender {
   Sender(std::shared_ptr<internal::Inbox> inbox, ScopeRef scope)
       : inbox_(std::move(inbox)), scope_(scope) {}
 
-  TAGBUS_API bool Queue(const internal::Parcel& parcel,
-                        const SendOptions& options) const;
+  TAGBUS_API bool Queue(const Parcel& parcel, const ScopeRef& scope) const;
 
   std::shared_ptr<internal::Inbox> inbox_;
   ScopeRef scope_;

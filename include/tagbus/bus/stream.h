@@ -68,13 +68,15 @@ class [[nodiscard]] Stream {
             alignof(T) <= Task::kFrameAlignment,
             "tagbus: this message is too strictly aligned for a Task's frame");
         waiter.waiting_flag = coroutine.promise().WaitingFlag();
+        waiter.echoes = coroutine.promise().Echoes();
         if (coroutine.promise().IsCancelled()) {
           coroutine.destroy();
           return true;
         }
       }
       const bool has_answer = !state_->buffer.empty() || !state_->IsOpen();
-      if (has_answer && state_->IsOwnerAlive()) return false;
+      if (has_answer && state_->IsOwnerAlive() && state_->MayGoOn(waiter))
+        return false;
       parked_ = coroutine;
       state_->Park(waiter);
       return true;
@@ -119,16 +121,15 @@ class [[nodiscard]] Stream {
   // The listener. Whatever removes it ends the stream.
   class Feeder {
    public:
-    Feeder(std::shared_ptr<State> state, const MessageBus& bus, bool once)
-        : state_(std::move(state)), bus_(&bus), once_(once) {}
+    Feeder(std::shared_ptr<State> state, bool once)
+        : state_(std::move(state)), once_(once) {}
     Feeder(Feeder&&) noexcept = default;
     ~Feeder() {
       if (state_ != nullptr) state_->Close();
     }
 
     void operator()(Tag tag, const T& message) const {
-      if (!state_->HasRoom(state_->buffer.size(), bus_->QueueLimit(), tag))
-        return;
+      if (!state_->Accepts(state_->buffer.size(), tag)) return;
       state_->buffer.push_back(message);
       if (once_) state_->MarkEnded();
       state_->Wake();
@@ -136,7 +137,6 @@ class [[nodiscard]] Stream {
 
    private:
     std::shared_ptr<State> state_;
-    const MessageBus* bus_;
     bool once_;
   };
 
@@ -150,12 +150,11 @@ Stream<T> MessageBus::Listen(const TagType& tag, const Owner& owner,
                              SourceLocation where) {
   using Shared = typename Stream<T>::State;
   Stream<T> stream;
-  stream.state_ =
-      std::allocate_shared<Shared>(internal::HookAllocator<Shared>(), owner);
+  stream.state_ = std::allocate_shared<Shared>(
+      internal::HookAllocator<Shared>(), *this, owner);
   stream.listener_ = RegisterListener(
-      tag, owner,
-      typename Stream<T>::Feeder(stream.state_, *this, options.once), options,
-      where);
+      tag, owner, typename Stream<T>::Feeder(stream.state_, options.once),
+      options, where);
   return stream;
 }
 

@@ -66,11 +66,13 @@ class [[nodiscard]] Task {
     // For Stream.
     bool IsCancelled() const { return cancelled_; }
     bool* WaitingFlag() { return &waiting_; }
+    std::size_t* Echoes() { return &echoes_; }
 
    private:
     friend class Task;
 
     Task* task_ = nullptr;
+    std::size_t echoes_ = 0;
     bool waiting_ = false;
     bool cancelled_ = false;
   };

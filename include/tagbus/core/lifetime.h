@@ -11,7 +11,9 @@
 #define TAGBUS_CORE_LIFETIME_H_
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 
 #include "tagbus/core/api.h"
@@ -19,12 +21,25 @@
 namespace tagbus {
 namespace internal {
 
-// Counts the lifetimes that have used it. Cells are reused but never freed, so
-// a stale reference can always read its own.
-using LifeCell = std::atomic<std::uint32_t>;
+inline constexpr std::size_t kCellsPerPage = 2048;
 
-// How many lifetimes have ended, so that a sweep can tell when it is needless.
-TAGBUS_API std::uint64_t DeathCount();
+// Cells are reused but never freed, so a stale reference can always read its
+// own.
+struct LifeCell {
+  // A pointer that lies one page of cells further on, which keeps the cells
+  // themselves dense. It is the Object that has the cell, or for a free cell
+  // the next free one.
+  std::atomic<void*>& Note() const {
+    return *std::launder(reinterpret_cast<std::atomic<void*>*>(
+        reinterpret_cast<std::uintptr_t>(this) +
+        (kCellsPerPage * sizeof(LifeCell))));
+  }
+
+  // Counts the lifetimes that have used it.
+  std::atomic<std::uint32_t> generation;
+  // Whether the present one's end goes into the DeathLog.
+  mutable std::atomic<bool> watched;
+};
 
 }  // namespace internal
 
@@ -37,7 +52,7 @@ class WeakRef {
 
   bool IsAlive() const {
     return cell_ != nullptr &&
-           cell_->load(std::memory_order_relaxed) == generation_;
+           cell_->generation.load(std::memory_order_relaxed) == generation_;
   }
 
   constexpr const internal::LifeCell* Cell() const { return cell_; }
@@ -71,6 +86,10 @@ class Lifetime {
 
 class Object {
  public:
+  Object() {
+    tagbus_lifetime_.Weak().Cell()->Note().store(this,
+                                                 std::memory_order_relaxed);
+  }
   virtual ~Object() = default;
 
   // See Lifetime::Expire.

@@ -27,9 +27,10 @@
 namespace tagbus {
 namespace internal {
 
-// Unlike a list's entries, a delegate is never moved by memcpy, so it can keep
-// a weak_ptr without a box.
+// A delegate is never copied by memcpy, so it can keep a weak_ptr without a
+// box.
 struct DelegateBinding : Binding<4 * sizeof(void*)> {
+  static constexpr bool kStaysPut = false;
   std::weak_ptr<void> shared;
 };
 

@@ -73,7 +73,6 @@ class Tracer final : private BusObserver {
   Tracer& operator=(const Tracer&) = delete;
   ~Tracer() override;
 
-  // A bus has one observer, so switching this on switches any other off.
   void SetEnabled(bool enabled);
   bool IsEnabled() const;
 
@@ -116,6 +115,7 @@ class Tracer final : private BusObserver {
   void OnMessageEnd(std::uint64_t message, BroadcastResult result) override;
 
   bool Wants(Tag tag) const;
+  std::vector<Open>::iterator FindOpen(std::uint64_t sequence);
   TraceRecord* RecordOf(const Open& open);
   TagTraffic& TrafficOf(Tag tag);
   std::string_view Keep(std::string_view text);
@@ -128,6 +128,7 @@ class Tracer final : private BusObserver {
   MessageBus* bus_;
   WeakRef bus_life_;
   TraceOptions options_;
+  bool enabled_ = false;
   TagContainer only_;
   TagContainer except_;
   std::chrono::steady_clock::time_point epoch_ =

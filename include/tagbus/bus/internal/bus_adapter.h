@@ -15,7 +15,7 @@
 #include "tagbus/core/api.h"
 #include "tagbus/core/internal/signature.h"
 #include "tagbus/delegates/internal/invoke.h"
-#include "tagbus/delegates/internal/listener.h"
+#include "tagbus/delegates/internal/thunk.h"
 #include "tagbus/reflect/function.h"
 
 namespace tagbus::internal {
@@ -28,9 +28,32 @@ concept PayloadParameter = kIsPayload<std::remove_cvref_t<T>> &&
                            (!std::is_reference_v<T> ||
                             std::is_same_v<T, const std::remove_cvref_t<T>&>);
 
+// The slow turns, in turns.cc: a payload that is not exactly the listener's
+// type, and a listener that is `once` or whose target can die.
+TAGBUS_API void RunConverted(Listener& listener, const void* payload,
+                             Frame& frame, TypeId type);
+TAGBUS_API void RunGuarded(Listener& listener, const void* payload,
+                           Frame& frame, TypeId type);
+
+// What every adapter of the bus has. delegates/internal/thunk.h lists the rest.
+struct BusAdapterBase {
+  static constexpr bool kCopyable = false;
+  static constexpr bool kTypeIsFixed = true;
+  // A constant cannot hold the address of a function imported from a DLL.
+  static void Guard(Listener& listener, const void* payload, Frame& frame,
+                    TypeId type) {
+    RunGuarded(listener, payload, frame, type);
+  }
+  static constexpr Thunk kGuard = &Guard;
+  static void OnOtherType(Listener& listener, const void* payload, Frame& frame,
+                          TypeId type) {
+    RunConverted(listener, payload, frame, type);
+  }
+};
+
 // `Payload` is void for a listener that takes none.
 template <class R, class Payload, class... Params>
-struct BusAdapter {
+struct BusAdapter : BusAdapterBase {
   static constexpr bool kIsListener =
       std::is_void_v<R> || std::is_same_v<R, Flow>;
   static constexpr bool kTakesView = std::is_same_v<Payload, MessageView>;
@@ -38,29 +61,24 @@ struct BusAdapter {
 
   template <class Owner, class Fn>
   static constexpr bool kCallable = CallableWith<Fn, Owner, const Params&...>;
-  template <class Owner, class Fn>
-  static constexpr bool kConstCall = kCallable<Owner, const Fn>;
-  static constexpr bool kCopyable = false;
-  static constexpr bool kTypeIsFixed = true;
 
   template <class Fn>
     requires(!std::is_void_v<Taken>)
-  static constexpr TypeId PayloadType(const Fn& /*fn*/) {
+  TAGBUS_ALWAYS_INLINE static constexpr TypeId PayloadType(const Fn& /*fn*/) {
     return TypeId::Of<Taken>();
   }
 
   template <class Fn, class Owner>
-  TAGBUS_ALWAYS_INLINE static bool Call(Fn& fn, Owner& owner,
-                                        [[maybe_unused]] const Frame& frame,
+  TAGBUS_ALWAYS_INLINE static void Call(Fn& fn, Owner& owner,
+                                        [[maybe_unused]] Frame& frame,
                                         [[maybe_unused]] const void* payload,
                                         [[maybe_unused]] TypeId type) {
     if constexpr (std::is_void_v<R>) {
       internal::Invoke(fn, owner, Argument<Params>(frame, payload, type)...);
-      return true;
-    } else {
-      return internal::Invoke(fn, owner,
-                              Argument<Params>(frame, payload, type)...) !=
-             Flow::kStop;
+    } else if (internal::Invoke(fn, owner,
+                                Argument<Params>(frame, payload, type)...) ==
+               Flow::kStop) {
+      frame.End(Turn::kAfterStop);
     }
   }
 
@@ -68,12 +86,12 @@ struct BusAdapter {
   TAGBUS_ALWAYS_INLINE static decltype(auto) Argument(const Frame& frame,
                                                       const void* payload,
                                                       TypeId type) {
-    const auto& message = static_cast<const MessageFrame&>(frame);
+    const MessageView& message =
+        static_cast<const MessageFrame&>(frame).Message();
     if constexpr (std::is_same_v<T, Tag>) {
-      return Tag(message.tag);
+      return message.Channel();
     } else if constexpr (std::is_same_v<T, MessageView>) {
-      return MessageView(type, payload, message.tag, *message.target,
-                         message.where);
+      return message.WithPayload(type, payload);
     } else {
       return *static_cast<const T*>(payload);
     }
@@ -115,15 +133,11 @@ inline bool IsNullCallable(const NamedListener& named) {
 // Reports a name that is unknown or is no listener's.
 TAGBUS_API NamedListener FindListener(const TypeDescription& type,
                                       std::string_view name);
-TAGBUS_API bool CallListener(const NamedListener& named, void* object,
-                             const Frame& frame, const void* payload,
-                             TypeId type);
+TAGBUS_API void CallListener(const NamedListener& named, void* object,
+                             Frame& frame, const void* payload, TypeId type);
 
 template <bool kTyped>
-struct NamedAdapter {
-  template <class Owner, class Fn>
-  static constexpr bool kConstCall = true;
-  static constexpr bool kCopyable = false;
+struct NamedAdapter : BusAdapterBase {
   static constexpr bool kTypeIsFixed = !kTyped;
 
   static TypeId PayloadType(const NamedListener& named)
@@ -133,9 +147,9 @@ struct NamedAdapter {
   }
 
   template <class Owner>
-  static bool Call(const NamedListener& named, Owner& owner, const Frame& frame,
+  static void Call(const NamedListener& named, Owner& owner, Frame& frame,
                    const void* payload, TypeId type) {
-    return CallListener(named, std::to_address(owner), frame, payload, type);
+    CallListener(named, std::to_address(owner), frame, payload, type);
   }
 };
 

@@ -1,75 +1,104 @@
-// The part of a bus that a broadcast needs inline. BusState, in src/, is the
-// rest.
+// The part of a bus that sending needs inline. BusState, in src/, is the rest.
+//
+// Every message takes the same two steps: find its route, then Deliver it. For
+// one without a target, the route is usually waiting in its tag's row.
 
 #ifndef TAGBUS_BUS_INTERNAL_BUS_CORE_H_
 #define TAGBUS_BUS_INTERNAL_BUS_CORE_H_
 
 #include <cstdint>
 
+#include "tagbus/bus/internal/queue_tail.h"
+#include "tagbus/bus/message_view.h"
+#include "tagbus/bus/observer.h"
 #include "tagbus/bus/options.h"
-#include "tagbus/bus/target.h"
 #include "tagbus/core/api.h"
-#include "tagbus/core/source_location.h"
-#include "tagbus/core/type_id.h"
-#include "tagbus/delegates/internal/listener_list.h"
+#include "tagbus/delegates/internal/frame.h"
+#include "tagbus/delegates/internal/listener_store.h"
 #include "tagbus/tags/tag.h"
 
 namespace tagbus::internal {
 
-struct MessageFrame : Frame {
-  Tag tag;
-  SourceLocation where;
-  const Target* target;
-};
-
-class BusCore : public ListenerStore {
+// The frames of a bus's store are all of this type.
+class MessageFrame : public Frame {
  public:
-  // The common case runs here: an outermost broadcast, without a target, on a
-  // tag whose listeners have not changed since its last.
-  TAGBUS_ALWAYS_INLINE BroadcastResult Broadcast(Tag tag, const void* payload,
-                                                 TypeId type,
-                                                 SourceLocation where) {
-    TAGBUS_INTERNAL_CHECK_THREAD(*this);
-    const std::uint32_t index = TagAccess::Index(tag);
-    if (index < row_count_) [[likely]] {
-      const ReadySpan& row = rows_[index];
-      if (row.IsEmpty()) return {};
-      if (row.CanRun() && !IsDelivering()) [[likely]] {
-        return RunRow(row, tag, payload, type, where);
-      }
-    }
-    return BroadcastUnready(tag, payload, type, where);
+  TAGBUS_ALWAYS_INLINE MessageFrame(ListenerStore& store, const Route& route,
+                                    const MessageView& sent, Origin origin)
+      : Frame(store, route, static_cast<std::uint8_t>(origin)),
+        message_(&sent) {}
+
+  TAGBUS_ALWAYS_INLINE BroadcastResult Result() const {
+    return {.stopped = WasStopped(), .refused = WasRefused()};
   }
 
- protected:
-  BusCore() = default;
-  ~BusCore() override = default;
+  TAGBUS_ALWAYS_INLINE const MessageView& Message() const { return *message_; }
 
-  const MessageFrame& ReadyFrame() const { return ready_frame_; }
-
-  // Indexed by tag. With a count of 0, every broadcast goes out of line.
-  void PublishRows(const ReadySpan* rows, std::uint32_t count) {
-    rows_ = rows;
-    row_count_ = count;
+  // Runs another message in a frame that `IsReusable`.
+  TAGBUS_ALWAYS_INLINE void RunAnother(const Route& route,
+                                       const MessageView& sent) {
+    message_ = &sent;
+    Rest().begin = route.begin;
+    Rest().end = route.end;
+    Rest().next = route.next;
+    Run(sent.Data(), sent.Type());
   }
 
  private:
-  TAGBUS_ALWAYS_INLINE BroadcastResult RunRow(ReadySpan row, Tag tag,
-                                              const void* payload, TypeId type,
-                                              SourceLocation where) {
-    ready_frame_.tag = tag;
-    ready_frame_.where = where;
-    return {.stopped = !RunReady(row, ready_frame_, payload, type)};
+  const MessageView* message_;
+};
+
+struct Row {
+  // The index of the tag whose route this is. No index has the top bits set,
+  // which mark a row that is stale or empty.
+  std::uint32_t key = ~0U;
+  Route route;
+};
+
+// A hash table of rows, as far as its first probe. The Router owns it, and
+// keeps a copy of this in the MessageBus, which saves each broadcast a load.
+struct Rows {
+  // Null unless the route is there and up to date.
+  TAGBUS_ALWAYS_INLINE const Route* Find(Tag tag) const {
+    const std::uint32_t index = TagAccess::Index(tag);
+    const Row& row = rows[index & mask];
+    return row.key == index ? &row.route : nullptr;
   }
 
-  TAGBUS_API BroadcastResult BroadcastUnready(Tag tag, const void* payload,
-                                              TypeId type,
-                                              SourceLocation where);
+  const Row* rows;
+  std::uint32_t mask;
+};
 
-  const ReadySpan* rows_ = nullptr;
-  std::uint32_t row_count_ = 0;
-  MessageFrame ready_frame_{{this}, {}, {}, &no_target_};
-  const Target no_target_;
+struct BusCore {
+  // Games nest a few messages all the time.
+  explicit BusCore(ListenerHost& host) : listeners(host, /*usual_depth=*/8) {}
+
+  // `Broadcast`, with its usual case inline.
+  TAGBUS_ALWAYS_INLINE BroadcastResult Broadcast(const Rows& rows, TypeId type,
+                                                 const void* payload, Tag tag,
+                                                 SourceLocation where) {
+    const Route* route = rows.Find(tag);
+    if (route == nullptr || !listeners.HasRoom()) [[unlikely]] {
+      return Broadcast({type, payload, tag, {}, where});
+    }
+    if (route->IsEmpty()) return {};
+    return Deliver(*route, {type, payload, tag, {}, where}, Origin::kBroadcast);
+  }
+  TAGBUS_API BroadcastResult Broadcast(const MessageView& message);
+
+  // The store must have room. The bus may be gone afterwards.
+  TAGBUS_ALWAYS_INLINE BroadcastResult Deliver(const Route& route,
+                                               const MessageView& message,
+                                               Origin origin) {
+    const void* const payload = message.Data();
+    const TypeId type = message.Type();
+    MessageFrame frame(listeners, route, message, origin);
+    const Frame::Entry entry(frame);
+    frame.Run(payload, type);
+    return {.stopped = frame.WasStopped()};
+  }
+
+  ListenerStore listeners;
+  QueueTail queue_tail;
 };
 
 }  // namespace tagbus::internal

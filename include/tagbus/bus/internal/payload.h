@@ -11,6 +11,7 @@
 
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/bus/parcel.h"
 #include "tagbus/core/internal/value_ops.h"
 #include "tagbus/core/source_location.h"
 #include "tagbus/tags/tag.h"
@@ -63,22 +64,17 @@ constexpr void CheckSent() {
                 "tagbus: this channel was defined with another payload type");
 }
 
-// A message that the bus is to keep.
-struct Parcel {
-  Tag tag;
-  const ValueOps* ops;
-  void* source;
-  SourceLocation where;
-};
-
 template <class TagType>
-Parcel MakeParcel(const TagType& tag, SourceLocation where) {
+TAGBUS_ALWAYS_INLINE Parcel MakeParcel(const TagType& tag, const Target& target,
+                                       SourceLocation where) {
   CheckSent<TagType, void>();
-  return {tag, &kNoValue, nullptr, where};
+  return {{{}, nullptr, tag, target, where}};
 }
 
 template <class TagType, class Source>
-Parcel MakeParcel(const TagType& tag, Source&& message, SourceLocation where) {
+TAGBUS_ALWAYS_INLINE Parcel MakeParcel(const TagType& tag, Source&& message,
+                                       const Target& target,
+                                       SourceLocation where) {
   using T = std::remove_cvref_t<Source>;
   CheckSent<TagType, T>();
   static_assert(!kBorrows<T>,
@@ -88,8 +84,8 @@ Parcel MakeParcel(const TagType& tag, Source&& message, SourceLocation where) {
                 "tagbus: the bus keeps this message, so it must be copied or "
                 "passed with std::move");
   if constexpr (kIsPayload<T> && std::is_constructible_v<T, Source>) {
-    return {tag, &kValueOps<Source>, const_cast<T*>(std::addressof(message)),
-            where};
+    return {{TypeId::Of<T>(), std::addressof(message), tag, target, where},
+            &kValueOps<Source>};
   } else {
     return {};
   }

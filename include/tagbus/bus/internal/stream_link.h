@@ -6,6 +6,7 @@
 #include <coroutine>
 #include <cstddef>
 
+#include "tagbus/bus/message_bus.h"
 #include "tagbus/core/api.h"
 #include "tagbus/delegates/delegate.h"
 #include "tagbus/tags/tag.h"
@@ -16,19 +17,25 @@ struct Waiter {
   std::coroutine_handle<> coroutine;
   // Whether it frees itself when it ends, so that nobody else will.
   bool self_owning = false;
-  bool* waiting_flag = nullptr;  // A Task's.
+  // These two are a Task's.
+  bool* waiting_flag = nullptr;
+  std::size_t* echoes = nullptr;
 };
 
 class TAGBUS_API StreamLink {
  public:
   template <class Owner>
-  explicit StreamLink(const Owner& owner) {
+  StreamLink(MessageBus& bus, const Owner& owner)
+      : bus_(&bus), bus_life_(bus.Weak()) {
     while_owned_.BindWeakLambda(owner, &Resume);
   }
 
   bool IsOwnerAlive() const { return while_owned_.IsBound(); }
   bool IsOpen() const { return open_; }
 
+  // Whether a coroutine that has an answer waiting may take it at once. False
+  // once it is caught in a cycle.
+  bool MayGoOn(const Waiter& waiter);
   // Parks the coroutine, or gives it up if its owner is dead.
   void Park(const Waiter& waiter);
   // For a coroutine that is being destroyed.
@@ -42,13 +49,19 @@ class TAGBUS_API StreamLink {
   void Abandon();
 
   // Reports the first of a run of refusals.
-  bool HasRoom(std::size_t buffered, std::size_t limit, Tag tag);
+  bool Accepts(std::size_t buffered, Tag tag);
 
  private:
   static void Resume(const Waiter& waiter);
 
   Delegate<void(const Waiter&)> while_owned_;
+  MessageBus* bus_;
+  WeakRef bus_life_;
   Waiter waiter_;
+  // An echo is a message that came while the coroutine was running.
+  Tag last_echo_;
+  std::size_t echoes_ = 0;
+  bool is_waking_ = false;
   bool open_ = true;
   bool reported_full_ = false;
 };

@@ -4,8 +4,10 @@
 #define TAGBUS_CORE_INTERNAL_BOX_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
+#include "tagbus/core/api.h"
 #include "tagbus/core/memory.h"
 
 namespace tagbus::internal {
@@ -18,6 +20,7 @@ struct BoxHeader {
     std::size_t references = 1;
     BoxHeader* next_garbage;  // Once there are none.
   };
+  std::uint64_t rank = 0;  // Its turn among the garbage.
 };
 
 template <class T>
@@ -35,8 +38,15 @@ Box<T>* MakeBox(Args&&... args) {
   return New<Box<T>>(std::in_place, std::forward<Args>(args)...);
 }
 
+// Destroys a chain of boxes by rank. Destructors may release more; past 64 such
+// levels on one thread, those wait until the destructor in hand has returned,
+// so that a long chain of clean-ups needs little stack.
+TAGBUS_API void DestroyBoxes(BoxHeader* first);
+
 inline void Release(BoxHeader* box) {
-  if (--box->references == 0) box->destroy(box);
+  if (--box->references > 0) return;
+  box->next_garbage = nullptr;
+  DestroyBoxes(box);
 }
 
 class BoxPin {
@@ -57,22 +67,19 @@ class Garbage {
   Garbage() = default;
   Garbage(const Garbage&) = delete;
   Garbage& operator=(const Garbage&) = delete;
-  ~Garbage() {
-    while (first_ != nullptr) {
-      BoxHeader* box = std::exchange(first_, first_->next_garbage);
-      box->destroy(box);
-    }
+  TAGBUS_ALWAYS_INLINE ~Garbage() {
+    if (first_ != nullptr) DestroyBoxes(first_);
   }
 
-  void Release(BoxHeader* box) {
+  // Lower ranks go first, in whatever order they were found.
+  void Release(BoxHeader* box, std::uint64_t rank) {
     if (--box->references > 0) return;
-    box->next_garbage = nullptr;
-    *std::exchange(last_, &box->next_garbage) = box;
+    box->rank = rank;
+    box->next_garbage = std::exchange(first_, box);
   }
 
  private:
   BoxHeader* first_ = nullptr;
-  BoxHeader** last_ = &first_;
 };
 
 }  // namespace tagbus::internal

@@ -44,7 +44,7 @@ struct Binding {
   void* object;
   const LifeCell* cell;
   std::uint32_t generation;
-  std::uint32_t slot;  // A listener's record. It fills what would be padding.
+  std::uint32_t slot;  // A listener's number. It fills what would be padding.
   alignas(void*) std::byte storage[kInlineBytes];  // The callable, or its box.
 
   template <class T>
@@ -112,7 +112,7 @@ struct OwnerCodec<TrackedOwner<T>, Erased> {
   struct Stored : TrackedOwner<T> {
     TAGBUS_ALWAYS_INLINE CheckedPointer<T> Lock() const {
       return {this->object,
-              this->life.Cell()->load(std::memory_order_relaxed) ==
+              this->life.Cell()->generation.load(std::memory_order_relaxed) ==
                   this->life.Generation()};
     }
   };
@@ -130,9 +130,11 @@ struct OwnerCodec<TrackedOwner<T>, Erased> {
 };
 
 // Puts an Owner and an Fn into an `Erased` binding and gets them out again.
-// `kMayRunAsCopy` says that the call is const and leaves nothing pointing into
-// Fn.
-template <class Erased, class Owner, class Fn, bool kMayRunAsCopy>
+//
+// A small, trivial callable lies in the binding. Unless that `kStaysPut`, it
+// may move or vanish during the call, so the callable runs as a copy, and only
+// if `kMayRunAsCopy`. Any other is boxed.
+template <class Erased, class Owner, class Fn, bool kMayRunAsCopy = false>
 class Codec {
   using Owners = OwnerCodec<Owner, Erased>;
 
@@ -142,10 +144,9 @@ class Codec {
   };
 
  public:
-  // An inline callable runs as a copy, since its binding may move or vanish
-  // during the call. Nobody can tell, if it is trivial and const.
   static constexpr bool kBoxed =
-      !(kMayRunAsCopy && std::is_trivially_copy_constructible_v<Parts> &&
+      !((Erased::kStaysPut || kMayRunAsCopy) &&
+        std::is_trivially_copy_constructible_v<Parts> &&
         std::is_trivially_destructible_v<Parts> &&
         sizeof(Parts) <= sizeof(Erased::storage) &&
         alignof(Parts) <= alignof(void*));
@@ -178,7 +179,8 @@ class Codec {
       const BoxPin pin(box);
       return on_alive(box->value.fn, owner);
     } else {
-      const auto parts = binding.template Read<Parts>();
+      std::conditional_t<Erased::kStaysPut, Parts&, Parts> parts =
+          const_cast<Parts&>(Peek(binding));
       auto owner = Owners::Load(binding, parts.owner).Lock();
       if (!owner) [[unlikely]] {
         return on_dead();
@@ -199,7 +201,7 @@ class Codec {
     return MakeBox<Parts>(Peek(binding));
   }
 
-  static const Parts& Peek(const Erased& binding) {
+  TAGBUS_ALWAYS_INLINE static const Parts& Peek(const Erased& binding) {
     if constexpr (kBoxed) {
       return BoxOf(binding)->value;
     } else {

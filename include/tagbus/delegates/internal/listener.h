@@ -1,167 +1,111 @@
-// One entry of a listener list, and the thunk that calls it.
+// A registered listener. It stays at one address for as long as it is
+// registered, so its callable runs where it lies and lists hold only pointers.
 
 #ifndef TAGBUS_DELEGATES_INTERNAL_LISTENER_H_
 #define TAGBUS_DELEGATES_INTERNAL_LISTENER_H_
 
-#include <cstddef>
-#include <utility>
+#include <cstdint>
 
 #include "tagbus/core/api.h"
+#include "tagbus/core/source_location.h"
 #include "tagbus/core/type_id.h"
 #include "tagbus/delegates/internal/binding.h"
 
 namespace tagbus::internal {
 
-class ListenerStore;
-struct ListenerOps;
+class Frame;
+struct Listener;
+struct ListenerKind;
 
-using ListenerBinding = Binding<2 * sizeof(void*)>;
-
-// All that a broadcast reads of a listener. Trivially copyable.
-struct Entry {
-  const ListenerOps* ops;
-  ListenerBinding binding;
-
-  // Whether it hears a payload of this type.
-  bool Takes(TypeId type) const;
+struct ListenerBinding : Binding<2 * sizeof(void*)> {
+  static constexpr bool kStaysPut = true;
 };
 
-// One broadcast in progress. The bus adds the tag, the sender and the target.
-struct Frame {
-  ListenerStore* store;
-};
-
-// Delivers to [entry, end), which is not empty, and returns false if a listener
-// stopped the broadcast. A thunk serves the entries that are its own and then
-// hands over to the next one's, which an optimiser turns into a jump.
-using Thunk = bool (*)(const Entry* entry, const Entry* end, const Frame& frame,
-                       const void* payload, TypeId type);
-
-// The most entries that one call is given. It bounds the stack where handing
-// over stays a call.
-inline constexpr std::ptrdiff_t kLongestRun = 64;
+// Gives a listener its turn.
+using Thunk = void (*)(Listener& listener, const void* payload, Frame& frame,
+                       TypeId type);
 
 struct ListenerOps {
-  Thunk run;
-  // A `once` listener's ops directly follow those it would otherwise have.
-  bool once;
-  // Whether all entries with these ops take one type.
-  bool type_is_fixed;
-  // The type that it takes. Null if it hears all.
+  Thunk thunk;
+  const ListenerKind* kind;  // Null for a removed listener.
+};
+
+// What all listeners with one type of owner and callable share.
+struct ListenerKind {
+  // A listener points to one of these three. `alone` calls it. `in_run` also
+  // calls the like listeners that follow, which saves their indirect calls.
+  // `guarded` first checks the options that only the bus has.
+  ListenerOps alone;
+  ListenerOps in_run;
+  ListenerOps guarded;
+  // The one type that a listener takes. Null if it hears all.
   TypeId (*payload_type)(const ListenerBinding&);
   BindingOps<ListenerBinding> binding;
 };
 
-inline bool Entry::Takes(TypeId type) const {
-  return ops->payload_type == nullptr || type.IsA(ops->payload_type(binding));
-}
-
-// Like a thunk, but [entry, end) may be empty.
-TAGBUS_ALWAYS_INLINE bool RunFrom(const Entry* entry, const Entry* end,
-                                  const Frame& frame, const void* payload,
-                                  TypeId type) {
-  return entry == end || entry->ops->run(entry, end, frame, payload, type);
-}
-
-// The rare turns of a thunk, out of line so that it needs no stack frame.
-TAGBUS_API bool RunDead(const Entry* entry, const Entry* end,
-                        const Frame& frame, const void* payload, TypeId type);
-TAGBUS_API bool RunConverted(const Entry* entry, const Entry* end,
-                             const Frame& frame, const void* payload,
-                             TypeId type);
-TAGBUS_API bool RunOnce(const Entry* entry, const Entry* end,
-                        const Frame& frame, const void* payload, TypeId type);
-
-// A constant cannot hold the address of a function imported from a DLL.
-inline bool OnceThunk(const Entry* entry, const Entry* end, const Frame& frame,
-                      const void* payload, TypeId type) {
-  return RunOnce(entry, end, frame, payload, type);
-}
-
-// `Adapter` knows what a broadcast's payload means:
-//   kConstCall<Owner, Fn>  whether Fn can be called as const
-//   kCopyable              whether lists of these are ever copied
-//   kTypeIsFixed           false if entries with these ops differ in type
-//   Call(fn, owner, frame, payload, type)  returns false to stop
-//   PayloadType(fn)        optional: the one type that the listener takes
-template <class Adapter, class Owner, class Fn>
-class Listener {
-  using Parts = Codec<ListenerBinding, Owner, Fn,
-                      Adapter::template kConstCall<Owner, Fn>>;
-  static constexpr bool kIsTyped =
-      requires(const Fn& fn) { Adapter::PayloadType(fn); };
-
- public:
-  static Entry Make(Recipe<Owner, Fn>&& recipe, bool once = false) {
-    Entry entry{&kOps[once ? 1 : 0], {}};
-    Parts::Store(entry.binding, std::move(recipe));
-    return entry;
-  }
-
- private:
-  enum class Outcome : unsigned char { kNext, kStop, kDead };
-
-  static TypeId PayloadType(const ListenerBinding& binding) {
-    return Adapter::PayloadType(Parts::Peek(binding).fn);
-  }
-
-  // Serves a whole run of like listeners with one indirect call and one type
-  // check. Removing an entry changes its ops, which ends the run.
-  TAGBUS_HOT_LOOP static bool Run(const Entry* entry, const Entry* end,
-                                  const Frame& frame, const void* payload,
-                                  TypeId type) {
-    if constexpr (kIsTyped) {
-      if (type.Info() != PayloadType(entry->binding).Info()) [[unlikely]] {
-        return RunConverted(entry, end, frame, payload, type);
-      }
-    }
-    // The first turn stands apart: a lone listener then meets no loop, and in a
-    // run the compiler may keep what that turn read of the payload.
-    Outcome outcome = Call(*entry, frame, payload, type);
-    if (outcome == Outcome::kNext) [[likely]] {
-      if (++entry == end) [[likely]] {
-        return true;
-      }
-      if (!Adapter::kTypeIsFixed || entry->ops != kOps) [[likely]] {
-        return entry->ops->run(entry, end, frame, payload, type);
-      }
-      while ((outcome = Call(*entry, frame, payload, type)) == Outcome::kNext) {
-        if (++entry == end) return true;
-        if (entry->ops != kOps)
-          return entry->ops->run(entry, end, frame, payload, type);
-      }
-    }
-    return outcome == Outcome::kDead &&
-           RunDead(entry, end, frame, payload, type);
-  }
-
-  TAGBUS_ALWAYS_INLINE static Outcome Call(const Entry& entry,
-                                           const Frame& frame,
-                                           const void* payload, TypeId type) {
-    return Parts::Open(
-        entry.binding,
-        [&](auto& fn, auto& owner) TAGBUS_INLINE_LAMBDA {
-          return Adapter::Call(fn, owner, frame, payload, type)
-                     ? Outcome::kNext
-                     : Outcome::kStop;
-        },
-        []() TAGBUS_INLINE_LAMBDA { return Outcome::kDead; });
-  }
-
-  static constexpr ListenerOps MakeOps(Thunk run, bool once) {
-    ListenerOps ops{
-        run, once, Adapter::kTypeIsFixed, nullptr,
-        MakeBindingOps<ListenerBinding, Parts, Adapter::kCopyable>()};
-    if constexpr (kIsTyped) ops.payload_type = &PayloadType;
-    return ops;
-  }
-
-  static const ListenerOps kOps[2];
+// A callable and its owner, not yet registered.
+struct ErasedListener {
+  const ListenerOps* ops;
+  ListenerBinding binding;
 };
 
-template <class Adapter, class Owner, class Fn>
-constinit const ListenerOps Listener<Adapter, Owner, Fn>::kOps[2] = {
-    MakeOps(&Run, false), MakeOps(&OnceThunk, true)};
+struct Listener : ErasedListener {
+  static constexpr std::uint32_t kLastLine = (1U << 28U) - 1;
+
+  bool IsRemoved() const { return ops->kind == nullptr; }
+
+  // These are for a listener that is not removed.
+  const ListenerKind& Kind() const { return *ops->kind; }
+  bool IsOwnerAlive() const {
+    return binding.cell != nullptr
+               ? WeakRef(binding.cell, binding.generation).IsAlive()
+               : Kind().binding.is_alive(binding);
+  }
+  OwnerKey Owner() const { return Kind().binding.owner(binding); }
+  // Void if it hears all.
+  TypeId PayloadType() const {
+    return Kind().payload_type != nullptr ? Kind().payload_type(binding)
+                                          : TypeId();
+  }
+
+  SourceLocation Where() const {
+    return SourceLocation::Current(file, flags.line);
+  }
+
+  // A list is in the order of group, then falling priority, then serial.
+  std::uint64_t serial;
+  int priority;
+  std::uint32_t group;
+
+  const char* file;
+  // The host's number for its list; once out of it, a link for Frame::held_.
+  std::uint32_t list;
+  struct {
+    std::uint32_t line : 28;
+    std::uint32_t once : 1;
+    std::uint32_t targeted : 1;
+    std::uint32_t may_lapse : 1;  // See ListenerHost::HasLapsed.
+  } flags;
+};
+
+// The listeners that a broadcast will visit: a piece of an array, and then
+// perhaps more pieces.
+struct Route {
+  using Place = Listener* const*;
+
+  Route() = default;
+  TAGBUS_ALWAYS_INLINE constexpr Route(Place first, Place last,
+                                       const Route* then = nullptr)
+      : end(last), begin(first), next(then) {}
+
+  TAGBUS_ALWAYS_INLINE bool IsEmpty() const { return begin == end; }
+
+  // `end` and `next` lie apart so that no compiler copies them with one load,
+  // which would have to wait for the two stores that have just written them.
+  Place end = nullptr;
+  Place begin = nullptr;
+  const Route* next = nullptr;
+};
 
 }  // namespace tagbus::internal
 

@@ -79,7 +79,7 @@ class Multicast<R(Args...), Slot> {
     RequireCopyable<Fn>();
     if constexpr (kFits && std::is_copy_constructible_v<Fn>) {
       if (recipe.IsCallable()) {
-        return core_.Add(Listener<Adapter, Owner, Fn>::Make(std::move(recipe)));
+        return core_.Add(Thunks<Adapter, Owner, Fn>::Erase(std::move(recipe)));
       }
     }
     return {};

@@ -10,7 +10,7 @@
 
 #include "tagbus/core/api.h"
 #include "tagbus/delegates/internal/invoke.h"
-#include "tagbus/delegates/internal/listener.h"
+#include "tagbus/delegates/internal/thunk.h"
 
 namespace tagbus::internal {
 
@@ -33,10 +33,8 @@ struct MulticastAdapter<void(Args...)> {
   template <class Owner, class Fn>
   static constexpr bool kCallable =
       CallableWith<Fn, Owner, SharedArgument<Args>...>;
-  template <class Owner, class Fn>
-  static constexpr bool kConstCall = kCallable<Owner, const Fn>;
   static constexpr bool kCopyable = true;
-  static constexpr bool kTypeIsFixed = true;
+  static constexpr Thunk kGuard = nullptr;
 
   // A lone argument is the payload itself.
   template <class Core>
@@ -51,7 +49,7 @@ struct MulticastAdapter<void(Args...)> {
   }
 
   template <class Fn, class Owner>
-  TAGBUS_ALWAYS_INLINE static bool Call(Fn& fn, Owner& owner,
+  TAGBUS_ALWAYS_INLINE static void Call(Fn& fn, Owner& owner,
                                         const Frame& /*frame*/,
                                         const void* payload, TypeId /*type*/) {
     const auto call = [&](SharedArgument<Args>... args) TAGBUS_INLINE_LAMBDA {
@@ -63,7 +61,6 @@ struct MulticastAdapter<void(Args...)> {
     } else {
       std::apply(call, *static_cast<const Pack*>(payload));
     }
-    return true;
   }
 };
 

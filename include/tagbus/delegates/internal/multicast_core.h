@@ -4,7 +4,7 @@
 #define TAGBUS_DELEGATES_INTERNAL_MULTICAST_CORE_H_
 
 #include <cstddef>
-#include <span>
+#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -12,54 +12,54 @@
 #include "tagbus/core/internal/box.h"
 #include "tagbus/core/owner.h"
 #include "tagbus/delegates/handle.h"
-#include "tagbus/delegates/internal/listener.h"
+#include "tagbus/delegates/internal/frame.h"
 #include "tagbus/delegates/internal/listener_list.h"
+#include "tagbus/delegates/internal/listener_store.h"
 
 namespace tagbus::internal {
 
 class SparseSlot;
 
-class TAGBUS_API MulticastStore final : public ListenerStore {
+class TAGBUS_API MulticastStore final : private ListenerHost {
  public:
   static MulticastStore* Make();
-
-  MulticastStore();
-  ~MulticastStore() override;
 
   // Removes every listener, and deletes the store once nothing is using it.
   void Close();
 
   TAGBUS_ALWAYS_INLINE void Broadcast(const void* arguments) {
-    if (ready_.CanRun() && !IsDelivering()) [[likely]] {
-      RunReady(ready_, frame_, arguments, {});
-    } else if (list_.live > 0) {
-      BroadcastUnready(arguments);
+    if (list_.IsUntidy() || !listeners_.HasRoom()) [[unlikely]] {
+      return BroadcastSlowly(arguments);
     }
+    Frame frame(listeners_, list_.Whole());
+    const Frame::Entry entry(frame);
+    frame.Run(arguments, {});
   }
 
-  DelegateHandle Append(const Entry& entry, Garbage& garbage);
-  void AppendCopiesOf(const MulticastStore& other);
+  // Each may run destructors, and so end the store.
+  DelegateHandle Add(const ErasedListener& erased);
+  void AddCopiesOf(const MulticastStore& other);
+  void Clear();
 
-  bool IsEmpty() const { return list_.live == 0; }
   bool IsBound() const;
-
-  // In order, with those that are not IsLive among them. Valid until the next
-  // change.
-  std::span<const Entry> Entries() const;
+  ListenerStore& Listeners() { return listeners_; }
+  const ListenerList& List() const { return list_; }
 
  private:
   friend class SparseSlot;
 
-  void BroadcastUnready(const void* arguments);
-  void DeleteSelf() override;
-  void OnChange(ListenerList& /*list*/) override { ready_ = {}; }
-  void OnEmpty(Garbage& garbage) override;
+  void BroadcastSlowly(const void* arguments);
+  void Remove(Listener& listener, Garbage& garbage) override;
   std::string DescribeNesting() const override;
+  void OnIdle() override;
 
-  ReadySpan ready_;
-  Frame frame_{this};
-  ListenerList list_;
+  TAGBUS_NO_UNIQUE_ADDRESS ListenerList list_;
+  bool closed_ = false;
+  // IsBound has found that so many at the start of that layout are not live.
+  mutable std::uint32_t skipped_ = 0;
+  mutable std::uint32_t skipped_layout_ = 0;
   SparseSlot* sparse_slot_ = nullptr;
+  ListenerStore listeners_{*this, 1};
 };
 
 // Where a delegate keeps its store: in a pointer,
@@ -82,8 +82,6 @@ class TAGBUS_API SparseSlot {
     return in_table_ || store != nullptr ? Replace(store) : nullptr;
   }
 
-  // `slot` may be gone.
-  static void CloseIfEmpty(SparseSlot* slot);
   static std::size_t TableSize();
 
  private:
@@ -99,7 +97,7 @@ class MulticastCore {
   MulticastCore() = default;
   // Delegating makes the destructor run if copying a callable throws.
   MulticastCore(const MulticastCore& other) : MulticastCore() {
-    if (other.IsBound()) MakeStore().AppendCopiesOf(*other.Store());
+    if (other.IsBound()) MakeStore().AddCopiesOf(*other.Store());
   }
   MulticastCore(MulticastCore&& other) noexcept {
     slot_.Exchange(other.slot_.Exchange(nullptr));
@@ -125,23 +123,19 @@ class MulticastCore {
     if (MulticastStore* store = Store()) store->Broadcast(arguments);
   }
 
-  DelegateHandle Add(const Entry& entry) {
-    Garbage garbage;
-    return MakeStore().Append(entry, garbage);
+  DelegateHandle Add(const ErasedListener& erased) {
+    return MakeStore().Add(erased);
   }
   bool Remove(DelegateHandle handle) {
-    Garbage garbage;
     MulticastStore* store = Store();
-    return store != nullptr && store->Remove(handle.Id(), garbage);
+    return store != nullptr && store->Listeners().Unregister(handle.Id());
   }
   std::size_t RemoveAll(const OwnerKey& owner) {
-    Garbage garbage;
     MulticastStore* store = Store();
-    return store != nullptr ? store->RemoveOwner(owner, garbage) : 0;
+    return store != nullptr ? store->Listeners().UnregisterAll(owner) : 0;
   }
   void Clear() {
-    Garbage garbage;
-    if (MulticastStore* store = Store()) store->RemoveAll(garbage);
+    if (MulticastStore* store = Store()) store->Clear();
   }
   bool IsBound() const {
     const MulticastStore* store = Store();
@@ -149,7 +143,7 @@ class MulticastCore {
   }
   bool IsBoundTo(const OwnerKey& owner) const {
     MulticastStore* store = Store();
-    return store != nullptr && store->HasOwner(owner);
+    return store != nullptr && store->Listeners().HasOwner(owner);
   }
 
  private:

@@ -46,8 +46,7 @@ TAGBUS_API absl::StatusOr<LoadReport> ParseBindings(
 // Each takes a store that may be null.
 TAGBUS_API std::vector<NamedBinding> NamedBindingsOf(
     const MulticastStore* store);
-TAGBUS_API std::vector<DelegateHandle> NamedHandlesOf(
-    const MulticastStore* store);
+TAGBUS_API std::vector<DelegateHandle> NamedHandlesOf(MulticastStore* store);
 TAGBUS_API DelegateHandle FindNamed(MulticastStore* store,
                                     const ObjectRef& object,
                                     std::string_view function);
@@ -105,8 +104,8 @@ class WithNamedBindings : public Base {
  private:
   DelegateHandle AddResolved(const NamedBinding& binding) {
     using Named =
-        Listener<MulticastAdapter<Function>, TrackedOwner<void>, ByName<void>>;
-    return this->Core().Add(Named::Make({binding.object, {binding.function}}));
+        Thunks<MulticastAdapter<Function>, TrackedOwner<void>, ByName<void>>;
+    return this->Core().Add(Named::Erase({binding.object, {binding.function}}));
   }
 };
 

@@ -1,0 +1,52 @@
+// The order in which a bus's listeners run, and merging routes into it.
+
+#ifndef TAGBUS_SRC_BUS_ORDER_H_
+#define TAGBUS_SRC_BUS_ORDER_H_
+
+#include <cstdint>
+
+#include "tagbus/core/api.h"
+#include "tagbus/core/internal/vector.h"
+#include "tagbus/delegates/internal/listener.h"
+#include "tagbus/tags/tag.h"
+
+namespace tagbus::internal {
+
+// A listener's group holds, from the top bit down, whether it is partial, its
+// tag's index and its tag's depth. The first two together are its channel.
+inline constexpr std::uint32_t kDepthBits = 7;
+inline constexpr std::uint32_t kPartialChannel = 1U << (31 - kDepthBits);
+
+TAGBUS_ALWAYS_INLINE std::uint32_t ChannelOf(Tag tag, bool partial) {
+  return TagAccess::Index(tag) | (partial ? kPartialChannel : 0);
+}
+TAGBUS_ALWAYS_INLINE std::uint32_t ChannelOf(const Listener& listener) {
+  return listener.group >> kDepthBits;
+}
+inline std::uint32_t GroupOf(Tag tag, bool partial) {
+  return (ChannelOf(tag, partial) << kDepthBits) |
+         static_cast<std::uint32_t>(tag.Depth());
+}
+inline Tag TagOf(const Listener& listener) {
+  return TagAccess::At(ChannelOf(listener) & ~kPartialChannel);
+}
+inline bool IsPartial(const Listener& listener) {
+  return (ChannelOf(listener) & kPartialChannel) != 0;
+}
+
+// Higher priority, then the deeper tag, then the earlier registration.
+TAGBUS_ALWAYS_INLINE bool RunsBefore(const Listener* a, const Listener* b) {
+  constexpr std::uint32_t kDepth = (1U << kDepthBits) - 1;
+  if (a->priority != b->priority) return a->priority > b->priority;
+  if (((a->group ^ b->group) & kDepth) != 0)
+    return (a->group & kDepth) > (b->group & kDepth);
+  return a->serial < b->serial;
+}
+
+// Merges two routes that are in order. No listener is copied: the result is
+// pieces of the same arrays, kept in `pieces`, which neither may be using.
+Route Merge(Route a, Route b, Vector<Route>& pieces);
+
+}  // namespace tagbus::internal
+
+#endif  // TAGBUS_SRC_BUS_ORDER_H_

@@ -1,0 +1,92 @@
+// The slow turns of a listener: a derived or wrong payload type, `once`, and a
+// target that can die.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "src/bus/bus_state.h"
+#include "src/bus/order.h"
+#include "tagbus/bus/internal/bus_adapter.h"
+#include "tagbus/core/diagnostics.h"
+
+namespace tagbus::internal {
+namespace {
+
+BusState& BusOf(const Frame& frame) {
+  return static_cast<BusState&>(frame.Host());
+}
+
+void SkipWrongType(Listener& listener, Frame& frame) {
+  if (!listener.IsOwnerAlive()) return frame.SkipDead(listener);
+  frame.Skip(Turn::kWrongType);
+  if (BusOf(frame).ReportWrongType(
+          listener, static_cast<MessageFrame&>(frame).Message()) ||
+      listener.ops != &listener.Kind().in_run) {
+    return;
+  }
+  // The rest of its run on that tag filter the type out as well.
+  for (Route& rest = frame.Rest(); !rest.IsEmpty(); ++rest.begin) {
+    const Listener& next = **rest.begin;
+    if (next.ops != listener.ops || next.group != listener.group ||
+        !next.IsOwnerAlive()) {
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+void RunConverted(Listener& listener, const void* payload, Frame& frame,
+                  TypeId type) {
+  const TypeId taken = listener.PayloadType();
+  const void* base = type.Cast(payload, taken);
+  if (base == nullptr) return SkipWrongType(listener, frame);
+  listener.ops->thunk(listener, base, frame, taken);
+}
+
+void RunGuarded(Listener& listener, const void* payload, Frame& frame,
+                TypeId type) {
+  BusState& bus = BusOf(frame);
+  if (listener.flags.may_lapse != 0 && bus.HasLapsed(listener))
+    return frame.SkipDead(listener, Turn::kTargetDead);
+  const ListenerKind& kind = listener.Kind();
+  if (const TypeId taken = listener.PayloadType(); !taken.IsVoid()) {
+    payload = type.Cast(payload, taken);
+    if (payload == nullptr) return SkipWrongType(listener, frame);
+    type = taken;
+  }
+  std::optional<BoxPin> pin;
+  if (listener.flags.once != 0) {
+    if (kind.binding.boxed) pin.emplace(listener.binding.Read<BoxHeader*>());
+    Garbage garbage;
+    bus.Remove(listener, garbage);
+  }
+  kind.alone.thunk(listener, payload, frame, type);
+}
+
+bool BusState::ReportWrongType(const Listener& listener,
+                               const MessageView& message) {
+  const TypeId sent = message.Type();
+  const TypeId taken = listener.PayloadType();
+  const std::string_view near_miss = ExplainNearMiss(sent, taken);
+  const Tag own_tag = TagOf(listener);
+  if (own_tag != message.Channel() && near_miss.empty()) return false;
+
+  auto& [serial, reported] = wrong_types_[listener.binding.slot];
+  if (std::exchange(serial, listener.serial) != listener.serial)
+    reported.clear();
+  if (std::ranges::find(reported, FingerprintOf(sent)) != reported.end())
+    return true;
+  reported.push_back(FingerprintOf(sent));
+  Report("the listener on \"", own_tag.Name(), "\" registered at ",
+         listener.Where(), " takes ", taken.Name(), ", so it skipped ",
+         sent.IsVoid() ? "a message without a payload" : sent.Name(),
+         " sent on \"", message.Channel().Name(), "\" from ",
+         message.SentFrom(), near_miss.empty() ? "" : "; ", near_miss);
+  return true;
+}
+
+}  // namespace tagbus::internal
