@@ -1,14 +1,27 @@
 #include "tagbus/core/internal/box.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <utility>
 
+#include "src/core/cached_pool.h"
 #include "tagbus/core/api.h"
 #include "tagbus/core/internal/vector.h"
 
 namespace tagbus::internal {
 namespace {
+
+struct BoxPage {
+  struct Block {
+    alignas(BoxHeader) std::byte box[sizeof(BoxHeader) + kPooledValueBytes];
+    std::atomic<void*> link;
+  };
+  static std::atomic<void*>& Link(Block& block) { return block.link; }
+
+  std::array<Block, 256> items{};
+};
 
 constexpr int kDeepestCleanUp = 64;
 
@@ -47,6 +60,12 @@ void Postpone(CleanUps& clean_ups, BoxHeader* first) {
 }
 
 }  // namespace
+
+void* TakePooledBox() { return CachedPool<BoxPage>::Take(); }
+
+void GivePooledBox(BoxHeader* box) {
+  CachedPool<BoxPage>::Give(reinterpret_cast<BoxPage::Block*>(box));
+}
 
 void DestroyBoxes(BoxHeader* first) {
   if (first->next_garbage != nullptr) first = SortedByRank(first);

@@ -1,18 +1,12 @@
-// Hands out life cells. Each thread keeps a few free ones, so that making and
-// ending a Lifetime seldom takes a lock.
-
 #include "tagbus/core/lifetime.h"
 
 #include <array>
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <mutex>
 
-#include "tagbus/core/api.h"
+#include "src/core/cached_pool.h"
 #include "tagbus/core/internal/death_log.h"
-#include "tagbus/core/memory.h"
 
 namespace tagbus {
 namespace {
@@ -20,90 +14,23 @@ namespace {
 using internal::kCellsPerPage;
 using internal::LifeCell;
 
-struct FreeCells {
-  void Push(LifeCell* cell) {
-    cell->Note().store(first, std::memory_order_relaxed);
-    first = cell;
-    ++count;
-  }
-  LifeCell* Pop() {
-    LifeCell* cell = first;
-    first =
-        static_cast<LifeCell*>(cell->Note().load(std::memory_order_relaxed));
-    --count;
-    return cell;
-  }
-
-  LifeCell* first = nullptr;
-  std::size_t count = 0;
-};
-
-class CellPool {
- public:
-  CellPool() { AddCellsOf(first_); }
-
-  // Gives or takes cells until `cells` has `count`.
-  void Balance(FreeCells& cells, std::size_t count) {
-    const std::lock_guard lock(mutex_);
-    while (cells.count > count) free_.Push(cells.Pop());
-    while (cells.count < count) {
-      if (free_.count == 0) {
-        newest_ = newest_->next = internal::New<Page>();
-        AddCellsOf(*newest_);
-      }
-      cells.Push(free_.Pop());
-    }
-  }
-
- private:
-  // The layout that LifeCell::Note relies on.
-  struct Page {
-    struct alignas(sizeof(LifeCell)) Note {
-      std::atomic<void*> pointer;
-    };
-    std::array<LifeCell, kCellsPerPage> cells{};
-    std::array<Note, kCellsPerPage> notes{};
-    Page* next = nullptr;  // Shows a leak checker that it is still in use.
+// The layout that LifeCell::Note relies on.
+struct CellPage {
+  struct alignas(sizeof(LifeCell)) Note {
+    std::atomic<void*> pointer;
   };
+  static std::atomic<void*>& Link(LifeCell& cell) { return cell.Note(); }
 
-  void AddCellsOf(Page& page) {
-    for (LifeCell& cell : page.cells) free_.Push(&cell);
-  }
-
-  std::mutex mutex_;
-  FreeCells free_;
-  Page first_;
-  Page* newest_ = &first_;
+  std::array<LifeCell, kCellsPerPage> items{};
+  std::array<Note, kCellsPerPage> notes{};
 };
-
-struct ThreadCache {
-  FreeCells cells;
-  std::size_t capacity =
-      0;  // 0 before its first use and after its thread's end.
-};
-
-constinit thread_local ThreadCache cache;
-
-// Leaves the cache half full, and with at least `least` cells.
-TAGBUS_NOINLINE void BalanceCache(std::size_t least) {
-  static thread_local const struct ThreadEnd {
-    ThreadEnd() { cache.capacity = 128; }
-    ~ThreadEnd() {
-      cache.capacity = 0;
-      internal::Immortal<CellPool>().Balance(cache.cells, 0);
-    }
-  } thread_end;
-  internal::Immortal<CellPool>().Balance(cache.cells,
-                                         (cache.capacity / 2) + least);
-}
+using Cells = internal::CachedPool<CellPage>;
 
 }  // namespace
 
-Lifetime::Lifetime() {
-  if (cache.cells.count == 0) BalanceCache(1);
-  cell_ = cache.cells.Pop();
-  generation_ = cell_->generation.load(std::memory_order_relaxed);
-}
+Lifetime::Lifetime()
+    : cell_(Cells::Take()),
+      generation_(cell_->generation.load(std::memory_order_relaxed)) {}
 
 void Lifetime::Expire() {
   if (!IsAlive()) return;
@@ -114,10 +41,7 @@ void Lifetime::Expire() {
     internal::DeathLog::Write(Weak());
   }
   // A cell that would wrap is retired, so no old reference comes back to life.
-  if (next == std::numeric_limits<std::uint32_t>::max()) return;
-  if (cache.cells.count >= cache.capacity) BalanceCache(0);
-  cache.cells.Push(cell_);
-  if (cache.capacity == 0) BalanceCache(0);
+  if (next != std::numeric_limits<std::uint32_t>::max()) Cells::Give(cell_);
 }
 
 }  // namespace tagbus

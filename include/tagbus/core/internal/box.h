@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <utility>
 
 #include "tagbus/core/api.h"
@@ -36,6 +37,18 @@ struct Box : BoxHeader {
 template <class T, class... Args>
 Box<T>* MakeBox(Args&&... args) {
   return New<Box<T>>(std::in_place, std::forward<Args>(args)...);
+}
+
+// A box for a small value that needs no destructor, from a pool.
+inline constexpr std::size_t kPooledValueBytes = 4 * sizeof(void*);
+TAGBUS_API void* TakePooledBox();
+TAGBUS_API void GivePooledBox(BoxHeader* box);
+
+template <class T>
+Box<T>* MakePooledBox(const T& value) {
+  auto* box = ::new (TakePooledBox()) Box<T>(std::in_place, value);
+  box->destroy = &GivePooledBox;
+  return box;
 }
 
 // Destroys a chain of boxes by rank. Destructors may release more; past 64 such
