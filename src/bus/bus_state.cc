@@ -28,10 +28,13 @@ bool BusState::AdmitsUnusual(const BusState* bus, Tag tag,
         " on an invalid tag; Tag::Find gives one for a name that is unknown");
     return false;
   }
-  if (scope.IsClosed()) return false;
+  if (scope.bus_ != nullptr && scope.IsClosed()) return false;
   if (scope.bus_ == bus) return true;
   Report(where, ": cannot ", action, " on \"", tag.Name(),
-         "\" in another bus's scope");
+         scope.bus_ != nullptr
+             ? "\" in another bus's scope"
+             : "\" in a Scope that has no bus, or has been moved from: assign "
+               "it tagbus::Scope(bus) first");
   return false;
 }
 
@@ -103,10 +106,10 @@ bool BusState::HasLapsed(const Listener& listener) const {
 ScopeRef BusState::OpenScope() {
   ScopeRef scope;
   scope.named_ = true;
+  scope.bus_ = this;
   if (closed_) return scope;
   std::unique_ptr<OpenedScope, Deleter> opened(New<OpenedScope>());
   scope.life_ = opened->lifetime.Weak();
-  scope.bus_ = this;
   scopes_.emplace(scope.life_.Cell(), std::move(opened));
   return scope;
 }

@@ -67,6 +67,13 @@ void RunGuarded(Listener& listener, const void* payload, Frame& frame,
   kind.alone.thunk(listener, payload, frame, type);
 }
 
+void ReportSliced(TypeId type, Tag tag, SourceLocation where) {
+  Report(where, ": a message on \"", tag.Name(),
+         "\" was not kept: it is more than a ", type.Name(),
+         ", and a copy would lose the rest; use its own type, or wrap a "
+         "shared_ptr to it in a struct");
+}
+
 bool BusState::ReportWrongType(const Listener& listener,
                                const MessageView& message) {
   const TypeId sent = message.Type();

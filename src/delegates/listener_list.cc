@@ -78,7 +78,7 @@ ListenerId ListenerStore::Insert(ListenerList& list, Listener& listener,
 
   const ListenerId id = IdOf(listener);
   if (extra_ != nullptr && extra_->owner_index != nullptr)
-    extra_->owner_index->Add(listener.Owner(), id);
+    extra_->owner_index->unfiled.push_back(id);
   SweepAfterAdding(list, garbage);
   return id;
 }

@@ -61,7 +61,9 @@ void ListenerStore::ForEachOwnedBy(const OwnerKey& owner, Visit visit) {
   const auto is_theirs = [&](const Listener& listener) {
     return listener.Owner().IsSameOwner(owner);
   };
-  if (extra_ == nullptr || extra_->pool.Capacity() <= kFewListeners) {
+  if (extra_ == nullptr ||
+      extra_->pool.Capacity() <=
+          kFewListeners + (owner.Size() / OwnerIndex::kLine)) {
     return ForEach([&](Listener& listener) {
       if (is_theirs(listener)) visit(listener);
     });
@@ -73,6 +75,10 @@ void ListenerStore::ForEachOwnedBy(const OwnerKey& owner, Visit visit) {
       index->Add(listener.Owner(), IdOf(listener));
     });
   }
+  for (const ListenerId id : index->unfiled) {
+    if (const Listener* listener = Find(id)) index->Add(listener->Owner(), id);
+  }
+  index->unfiled.clear();
   index->ForEachCandidate(owner, [&](ListenerId id) {
     using enum OwnerIndex::Verdict;
     Listener* listener = Find(id);
@@ -120,7 +126,7 @@ void ListenerStore::Sweep(Garbage& garbage) {
   if (extra_ == nullptr) return;
   extra_->until_sweep = static_cast<std::int32_t>(count_);
   if (extra_->owner_index != nullptr &&
-      extra_->owner_index->Additions() > (2 * std::size_t{count_}) + 64) {
+      extra_->owner_index->Links() > (6 * std::size_t{count_}) + 192) {
     extra_->owner_index = nullptr;
   }
 }

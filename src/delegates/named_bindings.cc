@@ -20,6 +20,14 @@ namespace tagbus {
 
 bool ObjectNames::Add(std::string_view name, ObjectRef object) {
   if (!object.IsAlive() || Find(name).IsAlive()) return false;
+  if (adds_until_pruning_-- == 0) {
+    std::erase_if(objects_,
+                  [](const auto& one) { return !one.second.IsAlive(); });
+    std::erase_if(names_, [](const auto& one) {
+      return !WeakRef(one.first.first, one.first.second).IsAlive();
+    });
+    adds_until_pruning_ = objects_.size();
+  }
   const WeakRef life = object.Owner().life;
   objects_.insert_or_assign(std::string(name), object);
   names_.try_emplace({life.Cell(), life.Generation()}, name);

@@ -1,9 +1,11 @@
 // Code that must not compile. Each case's comment is part of its one error.
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
 
+#include "absl/strings/string_view.h"
 #include "tagbus/bus/message_bus.h"
 #include "tagbus/delegates/event.h"
 #include "tagbus/delegates/multicast_delegate.h"
@@ -60,6 +62,14 @@ void Misuse([[maybe_unused]] tagbus::MessageBus& bus,
   bus.RegisterListener(kAny, &door, &Plain::OnDamage);
 #elif CASE == 23  // a target is an id
   bus.BroadcastMessage(kAny, {.target = &plain});
+#elif CASE == 24  // could be a payload or a target
+  bus.BroadcastMessage(kAny, {10});
+#elif CASE == 25  // could be a payload or a target
+  bus.MakeSender().QueueMessage(kAny, {&door});
+#elif CASE == 26  // a view would dangle
+  bus.QueueMessage(kAny, absl::string_view());
+#elif CASE == 27  // a view would dangle
+  bus.QueueMessage(kAny, std::ref(plain));
 #elif CASE == 30  // does not fit the delegate
   single.BindLambda([](const char*) { return 0; });
 #elif CASE == 31  // does not fit the delegate

@@ -17,6 +17,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -208,6 +209,7 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE BroadcastResult BroadcastRetained(
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
+    if (!internal::CopiesWhole(message, tag, where)) return {.refused = true};
     return Retain(internal::MakeParcel(tag, std::forward<T>(message),
                                        options.target, where),
                   ScopeRef(options.scope));
@@ -241,6 +243,7 @@ class TAGBUS_API MessageBus {
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
     using Value = std::remove_cvref_t<T>;
+    if (!internal::CopiesWhole(message, tag, where)) return false;
     const Parcel parcel = internal::MakeParcel(tag, std::forward<T>(message),
                                                options.target, where);
     if constexpr (std::is_trivially_copy_constructible_v<Value> &&
@@ -327,6 +330,23 @@ class TAGBUS_API MessageBus {
            QueueSlowly(Parcel(parcel), ScopeRef(scope));
   }
   BroadcastResult Retain(const Parcel& parcel, const ScopeRef& scope = {});
+
+  // These turn `{10}` after a tag into a compile error.
+  template <internal::TagArgument TagType, class T>
+  BroadcastResult BroadcastMessage(const TagType& /*tag*/,
+                                   std::initializer_list<T> /*braces*/) {
+    return {internal::RefuseBraces<T>()};
+  }
+  template <internal::TagArgument TagType, class T>
+  BroadcastResult BroadcastRetained(const TagType& /*tag*/,
+                                    std::initializer_list<T> /*braces*/) {
+    return {internal::RefuseBraces<T>()};
+  }
+  template <internal::TagArgument TagType, class T>
+  bool QueueMessage(const TagType& /*tag*/,
+                    std::initializer_list<T> /*braces*/) {
+    return internal::RefuseBraces<T>();
+  }
 
   // Lets a tool tell whether the bus is still there.
   WeakRef Weak() const;

@@ -49,7 +49,7 @@ class ScopeRef {
 
 class Scope {
  public:
-  // A scope that is already closed.
+  // A scope without a bus. Whatever names it is refused and reported.
   Scope() { ref_.named_ = true; }
   TAGBUS_API explicit Scope(MessageBus& bus);
   Scope(Scope&& other) noexcept : Scope() { std::swap(ref_, other.ref_); }

@@ -10,6 +10,7 @@
 #ifndef TAGBUS_BUS_SENDER_H_
 #define TAGBUS_BUS_SENDER_H_
 
+#include <initializer_list>
 #include <memory>
 #include <utility>
 
@@ -35,7 +36,8 @@ class Sender {
   bool QueueMessage(const TagType& tag, T&& message,
                     const SendOptions& options = {},
                     SourceLocation where = SourceLocation::Current()) const {
-    return Queue(internal::MakeParcel(tag, std::forward<T>(message),
+    return internal::CopiesWhole(message, tag, where) &&
+           Queue(internal::MakeParcel(tag, std::forward<T>(message),
                                       options.target, where),
                  ScopeRef(options.scope));
   }
@@ -44,6 +46,12 @@ class Sender {
                     SourceLocation where = SourceLocation::Current()) const {
     return Queue(internal::MakeParcel(tag, options.target, where),
                  ScopeRef(options.scope));
+  }
+
+  template <internal::TagArgument TagType, class T>
+  bool QueueMessage(const TagType& /*tag*/,
+                    std::initializer_list<T> /*braces*/) const {
+    return internal::RefuseBraces<T>();
   }
 
   // False once the bus is gone or the scope closed.

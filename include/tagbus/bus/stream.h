@@ -121,15 +121,17 @@ class [[nodiscard]] Stream {
   // The listener. Whatever removes it ends the stream.
   class Feeder {
    public:
-    Feeder(std::shared_ptr<State> state, bool once)
-        : state_(std::move(state)), once_(once) {}
+    Feeder(std::shared_ptr<State> state, bool once, SourceLocation where)
+        : state_(std::move(state)), once_(once), where_(where) {}
     Feeder(Feeder&&) noexcept = default;
     ~Feeder() {
       if (state_ != nullptr) state_->Close();
     }
 
     void operator()(Tag tag, const T& message) const {
-      if (!state_->Accepts(state_->buffer.size(), tag)) return;
+      if (!internal::CopiesWhole(message, tag, where_) ||
+          !state_->Accepts(state_->buffer.size(), tag))
+        return;
       state_->buffer.push_back(message);
       if (once_) state_->MarkEnded();
       state_->Wake();
@@ -138,6 +140,7 @@ class [[nodiscard]] Stream {
    private:
     std::shared_ptr<State> state_;
     bool once_;
+    SourceLocation where_;
   };
 
   std::shared_ptr<State> state_;
@@ -153,8 +156,9 @@ Stream<T> MessageBus::Listen(const TagType& tag, const Owner& owner,
   stream.state_ = std::allocate_shared<Shared>(
       internal::HookAllocator<Shared>(), *this, owner);
   stream.listener_ = RegisterListener(
-      tag, owner, typename Stream<T>::Feeder(stream.state_, options.once),
-      options, where);
+      tag, owner,
+      typename Stream<T>::Feeder(stream.state_, options.once, where), options,
+      where);
   return stream;
 }
 

@@ -13,6 +13,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "tagbus/core/api.h"
 #include "tagbus/core/lifetime.h"
 #include "tagbus/core/type_id.h"
 
@@ -32,29 +33,61 @@ struct OwnerTraits {};
 
 namespace internal {
 
-// Identifies an owner, however it is held.
+// The most derived object that a polymorphic one is part of; otherwise 0.
+template <class T>
+std::uintptr_t WholeOf([[maybe_unused]] T* object) {
+#if !defined(_MSC_VER) || defined(_CPPRTTI)  // Only MSVC needs RTTI for this.
+  if constexpr (requires {
+                  requires sizeof(T) != 0 && std::is_polymorphic_v<T>;
+                })
+    return reinterpret_cast<std::uintptr_t>(
+        dynamic_cast<const volatile void*>(object));
+#endif
+  return 0;
+}
+
+// Identifies an owner, however it is held and through whichever base class.
 struct OwnerKey {
-  WeakRef life;          // Set if the owner has a Lifetime.
-  TypeId handle_type;    // Set for an engine's handle.
-  std::uint64_t id = 0;  // That handle's id, or else the object's address.
-
-  bool IsNone() const { return id == 0 && handle_type.IsVoid(); }
-
-  // The lifetime comes first: it is the same through every base class.
-  bool IsSameOwner(const OwnerKey& other) const {
-    if (life.Cell() != nullptr && other.life.Cell() != nullptr) {
-      return life == other.life;
-    }
-    return !IsNone() && id == other.id && handle_type == other.handle_type;
+  bool IsNone() const { return id == 0 && !is_handle; }
+  // The bytes from `id` on in which its base classes lie.
+  std::uint64_t Size() const {
+    return is_handle || type.IsVoid() ? 0 : type.Info()->size;
   }
+
+  // This is a listener's key, and `asked` is one that a caller has just given.
+  TAGBUS_API bool IsSameOwner(const OwnerKey& asked) const;
+
+  WeakRef life;          // Set if the owner has a Lifetime.
+  std::uint64_t id = 0;  // An engine handle's id, or else the object's address.
+  TypeId type;           // Of the handle or the object. Void if incomplete.
+  bool is_handle = false;
+  std::uintptr_t whole = 0;  // See WholeOf.
+  // Asks again. An object under construction is its own whole.
+  std::uintptr_t (*whole_now)(std::uintptr_t address) = nullptr;
 };
+
+// Does not read the object, which may be gone.
+template <class T>
+OwnerKey KeyOfAddress(T* object, WeakRef life, std::uintptr_t whole) {
+  OwnerKey key;
+  key.life = life;
+  key.id = reinterpret_cast<std::uintptr_t>(object);
+  if constexpr (std::is_class_v<T> && requires { sizeof(T); }) {
+    key.type = TypeId::Of<T>();
+    key.whole = whole;
+    key.whole_now = [](std::uintptr_t address) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      return WholeOf(reinterpret_cast<T*>(address));
+    };
+  }
+  return key;
+}
 
 template <class T>
 OwnerKey KeyOfObject(T* object) {
-  OwnerKey key;
-  if constexpr (Tracked<T>) key.life = Track(object);
-  key.id = reinterpret_cast<std::uintptr_t>(object);
-  return key;
+  WeakRef life;
+  if constexpr (Tracked<T>) life = Track(object);
+  return KeyOfAddress(object, life, WholeOf(object));
 }
 
 // The ways to hold an owner. Lock() gives something that is false once the
@@ -68,10 +101,10 @@ struct NoOwner {
 template <class T>
 struct RawOwner {
   T* object;
+  std::uintptr_t whole = WholeOf(object);
 
   T* Lock() const { return object; }
-  // The object may be gone, so it is not asked for its lifetime.
-  OwnerKey Key() const { return KeyOfObject(static_cast<const void*>(object)); }
+  OwnerKey Key() const { return KeyOfAddress(object, {}, whole); }
 };
 
 template <class T>
@@ -80,9 +113,7 @@ struct TrackedOwner {
   WeakRef life;
 
   T* Lock() const { return life.IsAlive() ? object : nullptr; }
-  OwnerKey Key() const {
-    return {life, {}, reinterpret_cast<std::uintptr_t>(object)};
-  }
+  OwnerKey Key() const { return KeyOfAddress(object, life, WholeOf(Lock())); }
 };
 
 template <class T>
@@ -113,7 +144,7 @@ struct HandleOwner {
 
   auto Lock() const { return OwnerTraits<Handle>::Lock(handle); }
   OwnerKey Key() const {
-    return {{}, TypeId::Of<Handle>(), OwnerTraits<Handle>::Id(handle)};
+    return {{}, OwnerTraits<Handle>::Id(handle), TypeId::Of<Handle>(), true};
   }
 };
 

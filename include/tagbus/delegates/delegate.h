@@ -6,8 +6,8 @@
 //   std::optional<int> result = scale.ExecuteIfBound(4);
 //
 // Copies are independent. A delegate may be rebound or destroyed while it runs.
-// A method, or a small trivially copyable lambda, allocates nothing.
-// internal/families.h lists the Bind... and Create... forms.
+// A method allocates nothing, and a small trivially copyable lambda comes from
+// a pool. internal/families.h lists the Bind... and Create... forms.
 
 #ifndef TAGBUS_DELEGATES_DELEGATE_H_
 #define TAGBUS_DELEGATES_DELEGATE_H_
@@ -63,11 +63,18 @@ using MaybeResult = std::conditional_t<
                        std::optional<std::conditional_t<
                            std::is_object_v<R>, std::remove_cv_t<R>, int>>>>;
 
-// A result that may point into the callable, which must then not run as a copy.
-template <class R>
-concept MayBorrow =
-    std::is_reference_v<R> || std::is_pointer_v<R> ||
-    (std::is_trivially_copyable_v<R> && requires(R view) { view.data(); });
+// Whether nothing could tell a copy of the callable from the one that was
+// bound. A result of class type may be a coroutine that refers to a bound
+// argument.
+template <class Fn, class R>
+inline constexpr bool kMayRunAsCopy =
+    std::is_empty_v<Fn> || std::is_scalar_v<Fn>;
+template <class Result, class R>
+inline constexpr bool kMayRunAsCopy<ByName<Result>, R> = true;
+template <class Fn, class Last, class R>
+inline constexpr bool kMayRunAsCopy<WithArgument<Fn, Last>, R> =
+    kMayRunAsCopy<Fn, R> && std::is_scalar_v<Last> &&
+    (std::is_void_v<R> || std::is_arithmetic_v<R>);
 
 // Scalars travel in registers.
 template <class T>
@@ -210,11 +217,8 @@ class Delegate<R(Args...)> {
     Delegate delegate;
     if constexpr (Fits<Owner, Fn>() && std::is_copy_constructible_v<Fn>) {
       if (!recipe.IsCallable()) return delegate;
-      constexpr bool kMayRunAsCopy =
-          internal::CallableWith<const Fn, Owner, Args...> &&
-          (!internal::MayBorrow<R> || std::is_empty_v<Fn> ||
-           std::is_scalar_v<Fn>);
-      using Codec = internal::Codec<Erased, Owner, Fn, kMayRunAsCopy>;
+      using Codec =
+          internal::Codec<Erased, Owner, Fn, internal::kMayRunAsCopy<Fn, R>>;
       Codec::Store(delegate.binding_, std::move(recipe));
       delegate.execute_ = &Thunks<Codec>::Execute;
       delegate.ops_ = &Thunks<Codec>::kOps;

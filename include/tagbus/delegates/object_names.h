@@ -56,7 +56,8 @@ class ObjectRef {
 class TAGBUS_API ObjectNames {
  public:
   // False if the object is dead, or if a living object has the name. An object
-  // may have several names, and is saved under its first.
+  // may have several names, and is saved under its first. The names of dead
+  // objects are dropped as others are added.
   bool Add(std::string_view name, ObjectRef object);
 
   // Not alive if there is none.
@@ -66,7 +67,9 @@ class TAGBUS_API ObjectNames {
 
  private:
   std::map<std::string, ObjectRef, std::less<>> objects_;
-  std::map<std::pair<const void*, std::uint32_t>, std::string> names_;
+  std::map<std::pair<const internal::LifeCell*, std::uint32_t>, std::string>
+      names_;
+  std::size_t adds_until_pruning_ = 0;
 };
 
 struct LoadReport {

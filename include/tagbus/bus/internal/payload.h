@@ -4,10 +4,13 @@
 #define TAGBUS_BUS_INTERNAL_PAYLOAD_H_
 
 #include <cstddef>
+#include <cstring>
+#include <initializer_list>
 #include <memory>
-#include <span>
-#include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <typeinfo>
+#include <utility>
 
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/options.h"
@@ -34,12 +37,69 @@ inline constexpr bool kIsPayload =
     !std::is_pointer_v<std::decay_t<T>> && !std::is_null_pointer_v<T> &&
     !std::is_same_v<T, Tag> && !std::is_base_of_v<TagConstant, T>;
 
+// Whether a T refers to something that it does not own, as far as can be seen:
+// a view, a reference wrapper, or a container, optional or tuple of those.
 template <class T>
-inline constexpr bool kBorrows = std::is_same_v<T, MessageView>;
-template <class Char, class Traits>
-inline constexpr bool kBorrows<std::basic_string_view<Char, Traits>> = true;
-template <class T, std::size_t kExtent>
-inline constexpr bool kBorrows<std::span<T, kExtent>> = true;
+inline constexpr bool kBorrows =
+    std::is_reference_v<std::unwrap_reference_t<T>> ||
+    std::is_same_v<T, MessageView> ||
+    requires(T view) { view.remove_prefix(1); } ||
+    requires(T view) { view.subspan(1); } || requires(T items) {
+      requires requires { items.begin(); } || requires { items.has_value(); };
+      requires !std::is_same_v<typename T::value_type, T>;
+      requires std::is_same_v<T,
+                              std::initializer_list<typename T::value_type>> ||
+                   kBorrows<std::remove_cv_t<typename T::value_type>>;
+    };
+template <class First, class Second>
+inline constexpr bool kBorrows<std::pair<First, Second>> =
+    kBorrows<std::remove_cv_t<First>> || kBorrows<std::remove_cv_t<Second>>;
+template <class... Parts>
+inline constexpr bool kBorrows<std::tuple<Parts...>> =
+    (kBorrows<std::remove_cv_t<Parts>> || ...);
+
+TAGBUS_API void ReportSliced(TypeId type, Tag tag, SourceLocation where);
+
+// Whether a copy of `message` would have all of it. Reports if not.
+template <class T>
+TAGBUS_ALWAYS_INLINE bool CopiesWhole([[maybe_unused]] const T& message,
+                                      [[maybe_unused]] Tag tag,
+                                      [[maybe_unused]] SourceLocation where) {
+  if constexpr (std::is_polymorphic_v<T> && !std::is_final_v<T> &&
+                !std::is_abstract_v<T>) {
+#if defined(__cpp_rtti)
+    if (typeid(message) == typeid(T)) return true;
+#else
+    static_assert(
+        std::is_copy_constructible_v<T>,
+        "tagbus: without RTTI, a polymorphic message that can only be "
+        "moved must be final, or it could be sliced");
+    // Every ABI starts such an object with a pointer that is its class's own.
+    const auto class_of = [](const T& object) {
+      const void* table = nullptr;
+      std::memcpy(&table, static_cast<const void*>(std::addressof(object)),
+                  sizeof(table));
+      return table;
+    };
+    if constexpr (std::is_copy_constructible_v<T>) {
+      static const void* const plain = class_of(T(message));
+      if (class_of(message) == plain) return true;
+    }
+#endif
+    ReportSliced(TypeId::Of<T>(), tag, where);
+    return false;
+  }
+  return true;
+}
+
+// `{10}` after a tag would be taken for options that name a target.
+template <class T>
+constexpr bool RefuseBraces() {
+  static_assert(kAlwaysFalse<T>,
+                "tagbus: these braces could be a payload or a target: write "
+                "Damage{10} for the one, or {.target = 10} for the other");
+  return false;
+}
 
 template <class TagType, class Sent>
 inline constexpr bool kChannelCarries = true;
@@ -77,9 +137,10 @@ TAGBUS_ALWAYS_INLINE Parcel MakeParcel(const TagType& tag, Source&& message,
                                        SourceLocation where) {
   using T = std::remove_cvref_t<Source>;
   CheckSent<TagType, T>();
-  static_assert(!kBorrows<T>,
-                "tagbus: a view would dangle once queued or retained: send a "
-                "std::string, a std::vector or the struct itself");
+  static_assert(
+      !kBorrows<T>,
+      "tagbus: a view would dangle once queued or retained, as would a "
+      "reference: send a std::string, a std::vector or the struct itself");
   static_assert(!kIsPayload<T> || std::is_constructible_v<T, Source>,
                 "tagbus: the bus keeps this message, so it must be copied or "
                 "passed with std::move");

@@ -96,13 +96,22 @@ struct OwnerCodec<RawOwner<T>, Erased> {
       return {this->object, true};
     }
   };
+  // `generation` is one more than its distance from its whole, if it has one.
   static Rest Store(Erased& binding, RawOwner<T> owner) {
     binding.object = const_cast<std::remove_const_t<T>*>(owner.object);
+    if (owner.whole != 0)
+      binding.generation =
+          static_cast<std::uint32_t>(After(binding) - owner.whole);
     return {};
   }
   TAGBUS_ALWAYS_INLINE static Stored Load(const Erased& binding,
                                           Rest /*rest*/) {
-    return {{static_cast<T*>(binding.object)}};
+    return {
+        {static_cast<T*>(binding.object),
+         binding.generation != 0 ? After(binding) - binding.generation : 0}};
+  }
+  TAGBUS_ALWAYS_INLINE static std::uintptr_t After(const Erased& binding) {
+    return reinterpret_cast<std::uintptr_t>(binding.object) + 1;
   }
 };
 
@@ -131,9 +140,10 @@ struct OwnerCodec<TrackedOwner<T>, Erased> {
 
 // Puts an Owner and an Fn into an `Erased` binding and gets them out again.
 //
-// A small, trivial callable lies in the binding. Unless that `kStaysPut`, it
-// may move or vanish during the call, so the callable runs as a copy, and only
-// if `kMayRunAsCopy`. Any other is boxed.
+// A small, trivial callable lies in a binding that `kStaysPut`. Any other
+// binding may move or vanish during the call, so it holds only what
+// `kMayRunAsCopy`, and has other small callables in a pooled box. The rest are
+// boxed on the heap.
 template <class Erased, class Owner, class Fn, bool kMayRunAsCopy = false>
 class Codec {
   using Owners = OwnerCodec<Owner, Erased>;
@@ -143,13 +153,16 @@ class Codec {
     TAGBUS_NO_UNIQUE_ADDRESS Fn fn;
   };
 
+  static constexpr bool kIsSmall =
+      std::is_trivially_copy_constructible_v<Parts> &&
+      std::is_trivially_destructible_v<Parts> &&
+      sizeof(Parts) <= sizeof(Erased::storage) &&
+      alignof(Parts) <= alignof(void*);
+  static_assert(sizeof(Erased::storage) <= kPooledValueBytes);
+
  public:
   static constexpr bool kBoxed =
-      !((Erased::kStaysPut || kMayRunAsCopy) &&
-        std::is_trivially_copy_constructible_v<Parts> &&
-        std::is_trivially_destructible_v<Parts> &&
-        sizeof(Parts) <= sizeof(Erased::storage) &&
-        alignof(Parts) <= alignof(void*));
+      !kIsSmall || !(Erased::kStaysPut || kMayRunAsCopy);
 
   static constexpr bool kByName =
       std::is_same_v<Fn, ByName<void>> && requires(Owner owner) { owner.life; };
@@ -158,7 +171,7 @@ class Codec {
     Parts parts{Owners::Store(binding, std::move(recipe.owner)),
                 std::move(recipe.fn)};
     if constexpr (kBoxed) {
-      binding.template Write<BoxHeader*>(MakeBox<Parts>(std::move(parts)));
+      binding.template Write<BoxHeader*>(Boxed(std::move(parts)));
     } else {
       binding.Write(parts);
     }
@@ -198,7 +211,7 @@ class Codec {
   }
 
   static BoxHeader* CloneBox(const Erased& binding) {
-    return MakeBox<Parts>(Peek(binding));
+    return Boxed(Peek(binding));
   }
 
   TAGBUS_ALWAYS_INLINE static const Parts& Peek(const Erased& binding) {
@@ -210,6 +223,14 @@ class Codec {
   }
 
  private:
+  template <class Source>
+  static BoxHeader* Boxed(Source&& parts) {
+    if constexpr (kIsSmall) {
+      return MakePooledBox<Parts>(parts);
+    } else {
+      return MakeBox<Parts>(std::forward<Source>(parts));
+    }
+  }
   static Box<Parts>* BoxOf(const Erased& binding) {
     return static_cast<Box<Parts>*>(binding.template Read<BoxHeader*>());
   }
