@@ -38,6 +38,14 @@ bool BusState::AdmitsUnusual(const BusState* bus, Tag tag,
   return false;
 }
 
+bool BusState::ReportWrongOps(const Parcel& parcel) {
+  Report(parcel.message.SentFrom(), ": a Parcel on \"",
+         parcel.message.Channel().Name(), "\" holds a ",
+         parcel.message.Type().Name(), " but the means to copy a ",
+         parcel.ops->type.Name(), ": give it its type's value_ops");
+  return false;
+}
+
 // Relaxed, so that the check hides no race from a thread sanitizer.
 bool BusState::EnterThread() {
   static thread_local char this_thread;
@@ -70,15 +78,15 @@ BusState::Register(Tag tag, const ErasedListener& erased,
   const bool once = options.once;
   const bool targeted = !target.IsNone();
   // An owner that is its own target is checked anyway.
-  const bool may_lapse =
+  const bool target_can_die =
       target.IsObject() && target.Life().Cell() != erased.binding.cell;
   Listener& listener = listeners.Make(erased);
   listener.file = where.File();
   listener.flags = {where.Line() & Listener::kLastLine, once, targeted,
-                    may_lapse};
+                    target_can_die};
   listener.priority = options.priority;
   listener.group = GroupOf(tag, options.match == Match::kPartial);
-  if (once || may_lapse) listener.ops = &listener.Kind().guarded;
+  if (once || target_can_die) listener.ops = &listener.Kind().guarded;
 
   const ListenerId id = listeners.Insert(
       targeted ? targets_.ListFor(listener, target) : router_.ListFor(listener),
@@ -97,7 +105,7 @@ void BusState::Remove(Listener& listener, Garbage& garbage) {
   }
 }
 
-bool BusState::HasLapsed(const Listener& listener) const {
+bool BusState::IsTargetDead(const Listener& listener) const {
   return targets_.TargetOf(listener).IsDead();
 }
 
@@ -180,7 +188,7 @@ void BusState::Shutdown() {
   closed_ = true;
   listeners.CallWhenIdle();
   lifetime_.Expire();
-  taps_.Clear();
+  observers_.Clear();
   router_.HideRowsForGood();
   queue_.GetInbox().Close();
   scopes_.clear();
@@ -190,8 +198,8 @@ void BusState::Shutdown() {
 void BusState::OnIdle() { Delete(this); }
 
 void BusState::SetObserver(BusObserver* observer, bool observing) {
-  observing ? taps_.Add(observer) : taps_.Remove(observer);
-  router_.HideRows(kChecksThreads || !taps_.IsEmpty());
+  observing ? observers_.Add(observer) : observers_.Remove(observer);
+  router_.HideRows(kChecksThreads || !observers_.IsEmpty());
   queue_.CloseTail();
   ShareCauses();
 }

@@ -4,7 +4,7 @@
 //   delivery.cc   takes a message to its listeners
 //   turns.cc      the slow turns of one listener
 //   bus_state.cc  registering, scopes, removing and the end of the bus
-//   looking.cc    answers questions about listeners, and changes nothing
+//   queries.cc    answers questions about listeners, and changes nothing
 
 #ifndef TAGBUS_SRC_BUS_BUS_STATE_H_
 #define TAGBUS_SRC_BUS_BUS_STATE_H_
@@ -18,9 +18,9 @@
 #include <tuple>
 
 #include "src/bus/message_queue.h"
+#include "src/bus/observers.h"
 #include "src/bus/retained.h"
 #include "src/bus/router.h"
-#include "src/bus/taps.h"
 #include "src/bus/target_lists.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/bus/internal/bus_core.h"
@@ -72,6 +72,16 @@ class BusState final : public BusCore, public ListenerHost {
     return (tag.IsValid() && scope.IsNone()) ||
            AdmitsUnusual(bus, tag, scope, action, where);
   }
+  // The same, and whether its ops are those of its payload.
+  TAGBUS_ALWAYS_INLINE static bool Admits(const BusState* bus,
+                                          const Parcel& parcel,
+                                          const ScopeRef& scope,
+                                          const char* action) {
+    return Admits(bus, parcel.message.Channel(), scope, action,
+                  parcel.message.SentFrom()) &&
+           (parcel.ops->type == parcel.message.Type() ||
+            ReportWrongOps(parcel));
+  }
   static WeakRef LifeOf(const ScopeRef& scope) {
     return scope.IsNone() ? WeakRef() : scope.life_;
   }
@@ -115,7 +125,7 @@ class BusState final : public BusCore, public ListenerHost {
   bool ReportWrongType(const Listener& listener, const MessageView& message);
 
   void Remove(Listener& listener, Garbage& garbage) override;
-  bool HasLapsed(const Listener& listener) const override;
+  bool IsTargetDead(const Listener& listener) const override;
 
  private:
   struct OpenedScope {
@@ -126,6 +136,8 @@ class BusState final : public BusCore, public ListenerHost {
   static bool AdmitsUnusual(const BusState* bus, Tag tag, const ScopeRef& scope,
                             const char* action, SourceLocation where);
 
+  static bool ReportWrongOps(const Parcel& parcel);
+
   std::string DescribeNesting() const override;
   void OnIdle() override;
   bool EnterThread();
@@ -135,7 +147,7 @@ class BusState final : public BusCore, public ListenerHost {
   BroadcastResult DeliverObserved(const Route& route,
                                   const MessageView& message, Origin origin,
                                   QueuedMessage* record);
-  std::size_t SendPlain(MessageQueue::Batch& batch, const QueuedMessage& first,
+  std::size_t SendBatch(MessageQueue::Batch& batch, const QueuedMessage& first,
                         std::size_t most);
   BroadcastResult RetainNew(const Parcel& parcel, const ScopeRef& scope);
   inline BroadcastResult SendRetained(RetainedMessage& kept);
@@ -151,7 +163,7 @@ class BusState final : public BusCore, public ListenerHost {
   DeathLog dead_targets_;
   RetainedStore retained_;
   Router router_;
-  Taps taps_;
+  Observers observers_;
   Lifetime lifetime_;
   HashMap<const LifeCell*, std::unique_ptr<OpenedScope, Deleter>> scopes_;
 

@@ -24,7 +24,7 @@ TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Send(const MessageView& message,
                                                     Origin origin,
                                                     QueuedMessage* record) {
   const Route* row = router_.FindRow(message.Channel());
-  if (row != nullptr && listeners.HasRoom()) [[likely]] {
+  if (row != nullptr && listeners.CanNestUnchecked()) [[likely]] {
     Route route(row->begin, row->end, row->next);
     Route second;
     if (message.GetTarget().IsNone() || targets_.Join(message, route, second))
@@ -45,9 +45,10 @@ TAGBUS_NOINLINE BroadcastResult BusState::SendSlowly(const MessageView& message,
   }
   Route route = router_.RouteOf(message.Channel());
   const TargetLists::Splice splice(targets_, message, route);
-  if (!taps_.IsEmpty()) return DeliverObserved(route, message, origin, record);
+  if (!observers_.IsEmpty())
+    return DeliverObserved(route, message, origin, record);
   MessageFrame frame(listeners, route, message, origin);
-  const Frame::Entry entry(frame);
+  const Frame::Push push(frame);
   frame.CheckDepth();
   frame.Run(message.Data(), message.Type());
   return frame.Result();
@@ -61,21 +62,21 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
   if (record != nullptr)
     causes = record->has_labels ? &LabelsOf(*record)->causes : &none;
   MessageFrame frame(listeners, route, message, origin);
-  const Frame::Entry entry(frame);
+  const Frame::Push push(frame);
   frame.CheckDepth();
   const absl::Cleanup end = [&] {
-    taps_.End(frame);
+    observers_.End(frame);
     ShareCauses();
   };
-  const bool wanted = taps_.Begin(frame, causes);
+  const bool wanted = observers_.Begin(frame, causes);
   ShareCauses();
   if (wanted) {
-    frame.RunTelling(message.Data(), message.Type(),
-                     [](Frame& told, const Listener& listener, Turn turn) {
-                       static_cast<BusState&>(told.Host())
-                           .taps_.Tell(static_cast<MessageFrame&>(told),
-                                       listener, turn);
-                     });
+    frame.RunObserved(message.Data(), message.Type(),
+                      [](Frame& told, const Listener& listener, Turn turn) {
+                        static_cast<BusState&>(told.Host())
+                            .observers_.Tell(static_cast<MessageFrame&>(told),
+                                             listener, turn);
+                      });
   } else {
     frame.Run(message.Data(), message.Type());
   }
@@ -108,9 +109,7 @@ std::string BusState::DescribeNesting() const {
 TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Retain(const Parcel& parcel,
                                                       const ScopeRef& scope) {
   const Call call(*this);
-  if (!Admits(this, parcel.message.Channel(), scope, "broadcast",
-              parcel.message.SentFrom()) ||
-      !listeners.MayNest()) {
+  if (!Admits(this, parcel, scope, "broadcast") || !listeners.MayNest()) {
     return {.refused = true};
   }
   RetainedMessage* kept = retained_.Overwrite(parcel, LifeOf(scope));
@@ -153,7 +152,7 @@ void BusState::Replay(ListenerId id, Tag tag, const ListenerOptions& options) {
   Vector<RetainedStore::Ticket> tickets;
   for (const RetainedMessage* kept :
        retained_.Matching(tag, options.match, options.target)) {
-    tickets.push_back({kept->Key(), kept->age_rank});
+    tickets.push_back({kept->Key(), kept->sequence});
   }
   // The caller gets no handle if this throws, so nothing may stay registered.
   absl::Cleanup unregister = [&] { listeners.Unregister(id); };
@@ -174,23 +173,22 @@ void BusState::Replay(ListenerId id, Tag tag, const ListenerOptions& options) {
 
 bool BusState::Queue(const Parcel& parcel, const ScopeRef& scope) {
   const Call call(*this);
-  if (!Admits(this, parcel.message.Channel(), scope, "queue",
-              parcel.message.SentFrom())) {
-    return false;
-  }
-  if (scope.IsNone() && taps_.IsEmpty() && QueueTail::Suits(*parcel.ops)) {
+  if (!Admits(this, parcel, scope, "queue")) return false;
+  if (scope.IsNone() && observers_.IsEmpty() && QueueTail::CanAppend(parcel)) {
     queue_.OpenTail(*parcel.ops);
     const bool appended = queue_tail.Append(parcel);
     if (kChecksThreads) queue_.CloseTail();
     if (appended) return true;
   }
-  const Causes causes = taps_.IsEmpty() ? Causes() : taps_.CurrentCauses();
+  const Causes causes =
+      observers_.IsEmpty() ? Causes() : observers_.CurrentCauses();
   return queue_.GetInbox().Post(parcel, {LifeOf(scope), {}}, &causes);
 }
 
-// A Sender cannot ask the taps, as it does not know which thread it is on.
+// A Sender cannot ask the observers, as it does not know which thread it is on.
 void BusState::ShareCauses() {
-  if (queue_.HasSenders()) queue_.GetInbox().SetCauses(taps_.CurrentCauses());
+  if (queue_.HasSenders())
+    queue_.GetInbox().SetCauses(observers_.CurrentCauses());
 }
 
 std::shared_ptr<Inbox> BusState::ShareInbox() {
@@ -200,12 +198,12 @@ std::shared_ptr<Inbox> BusState::ShareInbox() {
 }
 
 // Plain messages in a row take turns in one frame.
-TAGBUS_NOINLINE std::size_t BusState::SendPlain(MessageQueue::Batch& batch,
+TAGBUS_NOINLINE std::size_t BusState::SendBatch(MessageQueue::Batch& batch,
                                                 const QueuedMessage& first,
                                                 std::size_t most) {
   MessageFrame frame(listeners, {}, first.message, Origin::kQueue);
-  const Frame::Entry entry(frame);
-  return batch.OfferPlain(
+  const Frame::Push push(frame);
+  return batch.OfferBatch(
       most, [&](const MessageView& message, auto pop) TAGBUS_INLINE_LAMBDA {
         const Route* route = router_.FindRow(message.Channel());
         if (route == nullptr) return false;
@@ -234,9 +232,9 @@ TAGBUS_ALWAYS_INLINE std::size_t BusState::Flush(FlushBudget budget) {
     QueuedMessage* record = batch.Peek();
     // A message that would be refused stays queued.
     if (record == nullptr || !listeners.MayNest()) break;
-    if (record->is_plain && !timed && listeners.HasRoom()) {
+    if (record->can_batch && !timed && listeners.CanNestUnchecked()) {
       const std::size_t sent =
-          SendPlain(batch, *record, budget.messages - delivered);
+          SendBatch(batch, *record, budget.messages - delivered);
       delivered += sent;
       if (sent > 0) continue;
     }

@@ -16,7 +16,7 @@ namespace tagbus::internal {
 
 // One observer's number for the message during which another was sent.
 struct Cause {
-  std::uint64_t tap;
+  std::uint64_t observer;
   std::uint64_t number;
 };
 using Causes = Vector<Cause>;

@@ -41,6 +41,7 @@ void MessageQueue::SetLimits(std::size_t messages, std::size_t bytes) {
   inbox_->byte_limit_ =
       static_cast<std::size_t>(std::min<std::uint64_t>(bytes, kMostBytes));
   CloseTail();
+  may_release_ = true;
 }
 
 // Adding
@@ -100,7 +101,7 @@ void MessageQueue::OpenTail(const ValueOps& ops) {
 // Giving memory back
 
 void MessageQueue::Release(Chunk* chunk) {
-  untidy_ = true;
+  may_release_ = true;
   if (holds_ > 0) return held_chunks_.push_back(chunk);
   const std::lock_guard lock(inbox_->lock_);
   inbox_->chunks_.Release(chunk);
@@ -133,7 +134,7 @@ void MessageQueue::DropDiscarded() {
   discarded_after_dropping_ = discarded_;
 }
 
-void MessageQueue::Tidy() {
+void MessageQueue::ReleaseMemory() {
   back_->end = tail_.cursor;
   discarded_after_dropping_ = std::min(discarded_after_dropping_, discarded_);
   const bool drained = Waiting() == 0;
@@ -155,7 +156,7 @@ void MessageQueue::Tidy() {
     back_ = &segments_.back();
   }
   const std::lock_guard lock(inbox_->lock_);
-  untidy_ = inbox_->chunks_.Trim() || index_.IsInUse();
+  may_release_ = inbox_->chunks_.Trim() || index_.IsInUse();
   if (inbox_->Fits(2 * Waiting()))
     inbox_->reported_full_.store(false, std::memory_order_relaxed);
 }
@@ -205,9 +206,9 @@ struct MessageQueue::Discarded {
   Vector<QueuedMessage*> records;
 };
 
-void MessageQueue::Mark(QueuedMessage& record,
-                        Vector<QueuedMessage*>& to_destroy) {
-  record.is_waiting = record.is_plain = false;
+void MessageQueue::MarkDiscarded(QueuedMessage& record,
+                                 Vector<QueuedMessage*>& to_destroy) {
+  record.is_waiting = record.can_batch = false;
   tail_.AddLoad(0 - QueuedMessage::LoadOf(record.size));
   discarded_ += QueuedMessage::LoadOf(record.size);
   if (record.needs_destroying) to_destroy.push_back(&record);
@@ -218,7 +219,7 @@ void MessageQueue::Dispose(Vector<QueuedMessage*>& records, Garbage& garbage) {
     garbage.Release(MakeBox<Discarded>(*this, std::move(records)),
                     ~std::uint64_t{0});
   }
-  if (!flushing_ && discarded_ != 0) Tidy();
+  if (!flushing_ && discarded_ != 0) ReleaseMemory();
 }
 
 std::size_t MessageQueue::Discard(const std::optional<Selection>& selection,
@@ -227,7 +228,8 @@ std::size_t MessageQueue::Discard(const std::optional<Selection>& selection,
   const std::size_t before = MessagesIn(Waiting());
   Vector<QueuedMessage*> records;
   ForEachWaiting([&](QueuedMessage& record, std::size_t /*segment*/) {
-    if (!selection.has_value() || selection->Has(record)) Mark(record, records);
+    if (!selection.has_value() || selection->Has(record))
+      MarkDiscarded(record, records);
   });
   Dispose(records, garbage);
   return before - MessagesIn(Waiting());
@@ -240,7 +242,7 @@ void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
   const auto take = [&](QueuedMessage& record) {
     bool has_key = false;
     ForEachKey(record, [&](const Target& own) { has_key |= own == key; });
-    if (has_key) Mark(record, records);
+    if (has_key) MarkDiscarded(record, records);
     return has_key;
   };
 
@@ -249,10 +251,10 @@ void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
     ForEachWaiting(
         [&](QueuedMessage& record, std::size_t /*segment*/) { take(record); });
   } else {
-    if (!index_.IsInUse() || index_.Misfits(messages)) {
+    if (!index_.IsInUse() || index_.NeedsResize(messages)) {
       index_.Reset(std::max(messages, kFewRecords));
       index_.filled = {};
-      untidy_ = true;
+      may_release_ = true;
     }
     ForEachWaiting([this](QueuedMessage& record,
                           std::size_t segment) { index_.Add(record, segment); },

@@ -61,13 +61,13 @@ class MessageQueue {
     // Offers plain messages, at most `most`, for as long as they lie in a row
     // and `take(record, pop)` returns true. Returns how many it has popped.
     template <class Take>
-    TAGBUS_ALWAYS_INLINE std::size_t OfferPlain(std::size_t most, Take take) {
+    TAGBUS_ALWAYS_INLINE std::size_t OfferBatch(std::size_t most, Take take) {
       MessageQueue& queue = queue_;
       most = std::min(most, left_);
       std::size_t popped = 0;
       std::byte* const end = queue.front_->end;
       for (std::byte* next = queue.front_->begin;
-           popped < most && next != end && RecordAt(next).is_plain;) {
+           popped < most && next != end && RecordAt(next).can_batch;) {
         QueuedMessage& record = RecordAt(next);
         if (!take(record.message, [&]() TAGBUS_INLINE_LAMBDA {
               next = queue.Pop(record);
@@ -155,20 +155,20 @@ class MessageQueue {
   // A queue that is drained each frame stays in the start of one chunk.
   TAGBUS_ALWAYS_INLINE void EndFlush() {
     flushing_ = false;
-    if (front_ != back_ || discarded_ != 0 || untidy_) [[unlikely]] {
-      Tidy();
+    if (front_ != back_ || discarded_ != 0 || may_release_) [[unlikely]] {
+      ReleaseMemory();
     }
     if (Waiting() == 0 && discarded_ == 0 && holds_ == 0 &&
         back_->chunk != nullptr) {
       back_->begin = back_->end = tail_.cursor = back_->chunk->begin();
     }
   }
-  void Tidy();
+  void ReleaseMemory();
   void DropDiscarded();
 
   template <class Visit>
   void ForEachWaiting(Visit visit, QueueIndex::Place from = {});
-  void Mark(QueuedMessage& record, Vector<QueuedMessage*>& to_destroy);
+  void MarkDiscarded(QueuedMessage& record, Vector<QueuedMessage*>& to_destroy);
   void Dispose(Vector<QueuedMessage*>& records, Garbage& garbage);
 
   ListenerStore& store_;
@@ -180,7 +180,7 @@ class MessageQueue {
   Load discarded_ = 0;
   Load discarded_after_dropping_ = 0;
   bool flushing_ = false;
-  bool untidy_ = false;  // Whether Tidy has more to do than it seems.
+  bool may_release_ = false;  // Spare chunks or the index may need freeing.
   QueueIndex index_;
   // While discarded payloads wait for their destructors, no chunk is reused.
   std::size_t holds_ = 0;

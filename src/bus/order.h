@@ -15,23 +15,23 @@ namespace tagbus::internal {
 // A listener's group holds, from the top bit down, whether it is partial, its
 // tag's index and its tag's depth. The first two together are its channel.
 inline constexpr std::uint32_t kDepthBits = 7;
-inline constexpr std::uint32_t kPartialChannel = 1U << (31 - kDepthBits);
+inline constexpr std::uint32_t kPartialKey = 1U << (31 - kDepthBits);
 
-TAGBUS_ALWAYS_INLINE std::uint32_t ChannelOf(Tag tag, bool partial) {
-  return TagAccess::Index(tag) | (partial ? kPartialChannel : 0);
+TAGBUS_ALWAYS_INLINE std::uint32_t ListKeyOf(Tag tag, bool partial) {
+  return TagAccess::Index(tag) | (partial ? kPartialKey : 0);
 }
-TAGBUS_ALWAYS_INLINE std::uint32_t ChannelOf(const Listener& listener) {
+TAGBUS_ALWAYS_INLINE std::uint32_t ListKeyOf(const Listener& listener) {
   return listener.group >> kDepthBits;
 }
 inline std::uint32_t GroupOf(Tag tag, bool partial) {
-  return (ChannelOf(tag, partial) << kDepthBits) |
+  return (ListKeyOf(tag, partial) << kDepthBits) |
          static_cast<std::uint32_t>(tag.Depth());
 }
 inline Tag TagOf(const Listener& listener) {
-  return TagAccess::At(ChannelOf(listener) & ~kPartialChannel);
+  return TagAccess::At(ListKeyOf(listener) & ~kPartialKey);
 }
 inline bool IsPartial(const Listener& listener) {
-  return (ChannelOf(listener) & kPartialChannel) != 0;
+  return (ListKeyOf(listener) & kPartialKey) != 0;
 }
 
 // Higher priority, then the deeper tag, then the earlier registration.

@@ -27,7 +27,7 @@ class QueueIndex {
 
   bool IsInUse() const { return !heads_.empty(); }
   // Whether it should be reset for a queue of this length.
-  bool Misfits(std::size_t messages) const {
+  bool NeedsResize(std::size_t messages) const {
     return messages > 2 * heads_.size() || links_.size() > 8 * messages;
   }
   void Reset(std::size_t messages) {

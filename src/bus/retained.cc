@@ -38,7 +38,7 @@ void RetainedStore::Put(RetainedMessage* message, Garbage& garbage) {
   by_tag_[tag].messages.insert(message);
   Remove(tag, target, garbage);
   ++message->references;
-  message->age_rank = next_age_rank_++;
+  message->sequence = next_sequence_++;
   table_.Insert(message);
   while (tag.Depth() > 1 && by_tag_[tag.Parent()].children.insert(tag).second)
     tag = tag.Parent();
@@ -50,7 +50,7 @@ RetainedMessage* RetainedStore::Find(Tag tag, const Target& target) const {
   table_.Find(RetainedMessage::KeyOf(tag, target), [&](RetainedMessage& kept) {
     if (kept.message.Channel() != tag || kept.message.GetTarget() != target)
       return false;
-    if (newest == nullptr || kept.age_rank > newest->age_rank) newest = &kept;
+    if (newest == nullptr || kept.sequence > newest->sequence) newest = &kept;
     return kept.message.GetTarget().IsIdenticalTo(target);
   });
   return newest;
@@ -58,7 +58,7 @@ RetainedMessage* RetainedStore::Find(Tag tag, const Target& target) const {
 
 RetainedMessage* RetainedStore::Find(Ticket ticket) const {
   return table_.Find(ticket.key, [ticket](const RetainedMessage& kept) {
-    return kept.age_rank == ticket.age_rank;
+    return kept.sequence == ticket.sequence;
   });
 }
 
@@ -119,7 +119,7 @@ Vector<RetainedMessage*> RetainedStore::Matching(Tag tag, Match match,
                   });
     }
   }
-  std::ranges::sort(messages, {}, &RetainedMessage::age_rank);
+  std::ranges::sort(messages, {}, &RetainedMessage::sequence);
   return messages;
 }
 
@@ -147,7 +147,7 @@ void RetainedStore::Remove(RetainedMessage* message, Garbage& garbage) {
     ShrinkIfSparse(branch->children);
   }
   ShrinkIfSparse(by_tag_);
-  garbage.Release(message, message->age_rank);
+  garbage.Release(message, message->sequence);
 }
 
 std::size_t RetainedStore::Remove(Tag tag, const Target& target,

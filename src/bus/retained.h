@@ -33,7 +33,7 @@ struct RetainedMessage : BoxHeader {
   MessageView message;
   WeakRef scope;
   bool is_trivial;
-  std::uint64_t age_rank = 0;
+  std::uint64_t sequence = 0;
   RetainedMessage* next_in_table = nullptr;
 };
 
@@ -60,7 +60,7 @@ class RetainedStore {
     void* payload = kept->payload.Data();
     if (payload != sent.Data()) parcel.ConstructAt(payload);
     kept->message = sent.WithPayload(sent.Type(), payload);
-    kept->age_rank = next_age_rank_++;
+    kept->sequence = next_sequence_++;
     return kept;
   }
 
@@ -72,7 +72,7 @@ class RetainedStore {
   // Finds a message again, for as long as it is neither replaced nor removed.
   struct Ticket {
     std::uint64_t key;
-    std::uint64_t age_rank;
+    std::uint64_t sequence;
   };
   RetainedMessage* Find(Ticket ticket) const;
   // Those that such a listener hears, oldest first.
@@ -102,7 +102,7 @@ class RetainedStore {
   HashMap<std::uint64_t, Messages> by_key_;  // By Target::Number.
   HashMap<Tag, Branch> by_tag_;
   // Above every listener's serial, so that garbage takes listeners first.
-  std::uint64_t next_age_rank_ = std::uint64_t{1} << 63U;
+  std::uint64_t next_sequence_ = std::uint64_t{1} << 63U;
 };
 
 }  // namespace tagbus::internal

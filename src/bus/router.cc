@@ -40,7 +40,7 @@ Router::Topic& Router::MakeTopic(Tag tag) {
   if (!tag.IsValid()) return root_;
   if (Topic* known = FindTopic(tag)) return *known;
   Topic& parent = MakeTopic(tag.Parent());
-  DropGuests(parent);  // Some may now belong to the new topic.
+  InvalidateSharedRows(parent);  // Some may now belong to the new topic.
   const auto [topic, number] = topics_.Make();
   topic->tag = tag;
   topic->number = number;
@@ -50,8 +50,9 @@ Router::Topic& Router::MakeTopic(Tag tag) {
 }
 
 // Every change to a list goes through here.
-ListenerList& Router::Change(Topic& topic, bool partial) {
-  if (topic.below_is_cached) partial ? DropBelow(topic) : DropOwnRow(topic);
+ListenerList& Router::ListToModify(Topic& topic, bool partial) {
+  if (topic.has_subtree_route)
+    partial ? InvalidateSubtree(topic) : InvalidateOwnRow(topic);
   return partial ? topic.partial : topic.exact;
 }
 
@@ -60,17 +61,17 @@ ListenerList& Router::ListFor(Listener& listener) {
   Topic* topic = FindTopic(tag);
   if (topic == nullptr) topic = &MakeTopic(tag);
   listener.list = topic->number;
-  return Change(*topic, IsPartial(listener));
+  return ListToModify(*topic, IsPartial(listener));
 }
 
 void Router::Remove(Listener& listener, Garbage& garbage) {
-  store_.Remove(Change(topics_[listener.list], IsPartial(listener)), listener,
-                garbage);
+  store_.Remove(ListToModify(topics_[listener.list], IsPartial(listener)),
+                listener, garbage);
 }
 
 void Router::Clear(Garbage& garbage) {
   store_.CopyRoutesInUse();
-  DropBelow(root_);
+  InvalidateSubtree(root_);
   for (Topic* topic : topics_by_tag_.All()) {
     store_.RemoveAll(topic->exact, garbage);
     store_.RemoveAll(topic->partial, garbage);
@@ -92,23 +93,23 @@ Route Router::RouteOf(Tag tag) {
 
   Topic& topic = NearestTopic(tag);
   if (topic.tag == tag) {
-    row->route = Combine(topic.exact, Below(topic), topic.own_memory);
+    row->route = Combine(topic.exact, SubtreeRoute(topic), topic.own_memory);
     topic.has_row = true;
   } else {
-    row->route = Below(topic);
-    topic.guests.push_back(tag);
+    row->route = SubtreeRoute(topic);
+    topic.tags_sharing_route.push_back(tag);
   }
   row->key = index;
   return row->route;
 }
 
-Route Router::Below(Topic& topic) {
-  if (std::exchange(topic.below_is_cached, true) || topic.parent == nullptr)
-    return topic.below;
-  if (!std::exchange(topic.is_dependent, true))
-    topic.parent->dependents.push_back(&topic);
-  return topic.below =
-             Combine(topic.partial, Below(*topic.parent), topic.below_memory);
+Route Router::SubtreeRoute(Topic& topic) {
+  if (std::exchange(topic.has_subtree_route, true) || topic.parent == nullptr)
+    return topic.subtree_route;
+  if (!std::exchange(topic.is_cached_child, true))
+    topic.parent->cached_children.push_back(&topic);
+  return topic.subtree_route = Combine(
+             topic.partial, SubtreeRoute(*topic.parent), topic.subtree_memory);
 }
 
 Route Router::Combine(ListenerList& list, const Route& above, Merged& memory) {
@@ -133,26 +134,26 @@ Route Router::Combine(ListenerList& list, const Route& above, Merged& memory) {
   return {memory.flat.data(), out};
 }
 
-void Router::DropOwnRow(Topic& topic) {
+void Router::InvalidateOwnRow(Topic& topic) {
   if (std::exchange(topic.has_row, false))
     Probe(TagAccess::Index(topic.tag)).key |= kStale;
 }
 
-void Router::DropGuests(Topic& topic) {
-  for (const Tag guest : topic.guests)
-    Probe(TagAccess::Index(guest)).key |= kStale;
-  topic.guests.clear();
+void Router::InvalidateSharedRows(Topic& topic) {
+  for (const Tag tag : topic.tags_sharing_route)
+    Probe(TagAccess::Index(tag)).key |= kStale;
+  topic.tags_sharing_route.clear();
 }
 
-void Router::DropBelow(Topic& topic) {
-  topic.below_is_cached = false;
-  DropOwnRow(topic);
-  DropGuests(topic);
-  for (Topic* child : topic.dependents) {
-    child->is_dependent = false;
-    DropBelow(*child);
+void Router::InvalidateSubtree(Topic& topic) {
+  topic.has_subtree_route = false;
+  InvalidateOwnRow(topic);
+  InvalidateSharedRows(topic);
+  for (Topic* child : topic.cached_children) {
+    child->is_cached_child = false;
+    InvalidateSubtree(*child);
   }
-  topic.dependents.clear();
+  topic.cached_children.clear();
 }
 
 // Rows
@@ -186,7 +187,7 @@ Row& Router::AddRow(std::uint32_t index) {
   // Rows are only a cache, so past this they start again.
   constexpr std::size_t kManyRows = 32768;
   if (row_count_ >= kManyRows + (2 * topics_.Capacity())) {
-    DropBelow(root_);
+    InvalidateSubtree(root_);
     std::ranges::fill(rows_, Row());
     row_count_ = 0;
   }

@@ -73,28 +73,29 @@ class Router {
     Topic* parent = nullptr;
     Topic* next_in_table = nullptr;
     bool has_row = false;  // One that is not stale.
-    bool below_is_cached = false;
-    bool is_dependent = false;  // Of its parent.
+    bool has_subtree_route = false;
+    bool is_cached_child = false;  // Of its parent.
     ListenerList exact;
     ListenerList partial;
-    Route below;
+    Route subtree_route;
     Merged own_memory;
-    Merged below_memory;
-    // What rests on `below`: child topics, and the rows of tags that are none.
-    Vector<Topic*> dependents;
-    Vector<Tag> guests;
+    Merged subtree_memory;
+    // What rests on `subtree_route`: child topics, and the rows of tags that
+    // are none.
+    Vector<Topic*> cached_children;
+    Vector<Tag> tags_sharing_route;
   };
 
   Topic* FindTopic(Tag tag) const;
   Topic& NearestTopic(Tag tag);
   Topic& MakeTopic(Tag tag);
-  ListenerList& Change(Topic& topic, bool partial);
+  ListenerList& ListToModify(Topic& topic, bool partial);
 
-  Route Below(Topic& topic);
+  Route SubtreeRoute(Topic& topic);
   Route Combine(ListenerList& list, const Route& above, Merged& memory);
-  void DropOwnRow(Topic& topic);
-  void DropGuests(Topic& topic);
-  void DropBelow(Topic& topic);
+  void InvalidateOwnRow(Topic& topic);
+  void InvalidateSharedRows(Topic& topic);
+  void InvalidateSubtree(Topic& topic);
 
   Row& Probe(std::uint32_t index);
   Row& AddRow(std::uint32_t index);

@@ -31,16 +31,16 @@ TargetLists::Splice::~Splice() {
 TargetLists::Part TargetLists::Search(const List& list, std::uint32_t channel) {
   const auto found = std::ranges::equal_range(
       list.listeners, channel, {},
-      [](const Listener* listener) { return ChannelOf(*listener); });
+      [](const Listener* listener) { return ListKeyOf(*listener); });
   return {found.begin(), found.end()};
 }
 
 ListenerList& TargetLists::ListFor(Listener& listener, const Target& target) {
-  bool has_namesake = false;
+  bool shares_number = false;
   List* list = table_.Find(target.Number(), [&](List& other) {
     if (other.target.IsIdenticalTo(target)) return true;
     if (other.Key() == target.Number())
-      other.needs_splice = has_namesake = true;
+      other.needs_splice = shares_number = true;
     return false;
   });
   if (list != nullptr) {
@@ -49,7 +49,7 @@ ListenerList& TargetLists::ListFor(Listener& listener, const Target& target) {
     std::tie(list, listener.list) = pool_.Make(target);
     table_.Insert(list);
   }
-  list->needs_splice |= has_namesake || IsPartial(listener);
+  list->needs_splice |= shares_number || IsPartial(listener);
   return list->listeners;
 }
 

@@ -64,7 +64,7 @@ class TargetLists {
         [[unlikely]] {
       return false;
     }
-    const auto [begin, end] = On(*list, ChannelOf(message.Channel(), false));
+    const auto [begin, end] = On(*list, ListKeyOf(message.Channel(), false));
     if (begin == end) return true;
     if (route.IsEmpty()) {
       route = {begin, end};
@@ -86,10 +86,10 @@ class TargetLists {
   void ForEachPart(Tag tag, const Target& target, Visit visit) const {
     table_.Find(target.Number(), [&](const List& list) {
       if (list.target != target) return false;
-      visit(list.listeners, On(list, ChannelOf(tag, false)));
+      visit(list.listeners, On(list, ListKeyOf(tag, false)));
       if (!IsPartial(*list.listeners.end()[-1])) return false;
       for (Tag level = tag; level.IsValid(); level = level.Parent())
-        visit(list.listeners, On(list, ChannelOf(level, true)));
+        visit(list.listeners, On(list, ListKeyOf(level, true)));
       return false;
     });
   }
@@ -121,11 +121,11 @@ class TargetLists {
     if (last - begin > kFew) [[unlikely]] {
       return Search(list, channel);
     }
-    while (ChannelOf(**begin) != channel) {
+    while (ListKeyOf(**begin) != channel) {
       if (++begin == last) return {};
     }
     Route::Place end = begin + 1;
-    while (end != last && ChannelOf(**end) == channel) ++end;
+    while (end != last && ListKeyOf(**end) == channel) ++end;
     return {begin, end};
   }
   static Part Search(const List& list, std::uint32_t channel);

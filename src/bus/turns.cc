@@ -50,7 +50,7 @@ void RunConverted(Listener& listener, const void* payload, Frame& frame,
 void RunGuarded(Listener& listener, const void* payload, Frame& frame,
                 TypeId type) {
   BusState& bus = BusOf(frame);
-  if (listener.flags.may_lapse != 0 && bus.HasLapsed(listener))
+  if (listener.flags.target_can_die != 0 && bus.IsTargetDead(listener))
     return frame.SkipDead(listener, Turn::kTargetDead);
   const ListenerKind& kind = listener.Kind();
   if (const TypeId taken = listener.PayloadType(); !taken.IsVoid()) {

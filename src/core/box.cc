@@ -23,7 +23,7 @@ struct BoxPage {
   std::array<Block, 256> items{};
 };
 
-constexpr int kDeepestCleanUp = 64;
+constexpr int kDeepestCleanUp = 256;
 
 struct CleanUps {
   std::atomic<int> depth = 0;

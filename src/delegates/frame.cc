@@ -16,12 +16,12 @@ namespace tagbus::internal {
 
 void ListenerStore::CopyRoutes() {
   for (Frame* frame = top_; frame != nullptr; frame = frame->outer_) {
-    if ((frame->duties_ & Frame::kFreeCopy) == 0) frame->CopyRoute();
+    if ((frame->exit_work_ & Frame::kHasCopy) == 0) frame->CopyRoute();
   }
 }
 
 void Frame::CopyRoute() {
-  duties_ |= kFreeCopy;
+  exit_work_ |= kHasCopy;
   held_ = kNoSlot;
   first_unseen_serial_ = store_.next_serial_;
   copy_ = nullptr;
@@ -36,10 +36,10 @@ void Frame::CopyRoute() {
   rest_ = {copy_, copy_ + copy_size_};
 }
 
-void Frame::RunTelling(const void* payload, TypeId type, TellTurn tell) {
+void Frame::RunObserved(const void* payload, TypeId type, TellTurn tell) {
   // The place is kept here, where CopyRoute could not move it.
-  CopyRoute();
-  for (Listener* const& listener : std::span(copy_, copy_size_)) {
+  if ((exit_work_ & kHasCopy) == 0) CopyRoute();
+  for (Listener* const& listener : std::span(rest_.begin, rest_.end)) {
     if (ended_by_ != Turn::kRan) {
       tell(*this, *listener, ended_by_);
       continue;
@@ -60,14 +60,15 @@ void Frame::SkipDead(Listener& listener, Turn reason) {
 }
 
 void Frame::LeaveSlowly() {
-  if ((duties_ & kUncount) != 0) Uncount();
+  if ((exit_work_ & kCountedOnThread) != 0) Uncount();
   // Frames end out of order when listeners suspend their fibers.
   Frame** link = &store_.top_;
-  for (; *link != this; link = &(*link)->outer_) (*link)->duties_ |= kCheckIdle;
+  for (; *link != this; link = &(*link)->outer_)
+    (*link)->exit_work_ |= kLeaveSlowly;
   *link = outer_;
   --store_.depth_;
 
-  if ((duties_ & kFreeCopy) != 0) {
+  if ((exit_work_ & kHasCopy) != 0) {
     if (copy_size_ > 0)
       HookAllocator<Listener*>().deallocate(copy_, copy_size_);
     if (held_ != kNoSlot) store_.CopyRoutesInUse();
@@ -86,7 +87,7 @@ void Frame::LeaveSlowly() {
 void ListenerStore::CallWhenIdle() {
   call_when_idle_ = true;
   for (Frame* frame = top_; frame != nullptr; frame = frame->outer_)
-    frame->duties_ |= Frame::kCheckIdle;
+    frame->exit_work_ |= Frame::kLeaveSlowly;
 }
 
 void ListenerStore::CallIfIdle() {

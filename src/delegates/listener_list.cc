@@ -129,7 +129,10 @@ void ListenerStore::Recycle(Listener& listener) {
 
 void ListenerStore::BeforeMoving(ListenerList& list) {
   CopyRoutesInUse();
-  list.layout_ = extra_ != nullptr ? ++extra_->last_layout : list.layout_ + 1;
+  ++list.layout_;
+  if (extra_ != nullptr)
+    list.layout_ = extra_->last_layout =
+        std::max(list.layout_, extra_->last_layout + 1);
 }
 
 // Keeps the first `size` items, or leaves room for them if there are fewer.

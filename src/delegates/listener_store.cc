@@ -15,7 +15,7 @@
 namespace tagbus::internal {
 
 ListenerStore::ListenerStore(ListenerHost& host, std::uint8_t usual_depth)
-    : free_depth_(usual_depth), host_(host), usual_depth_(usual_depth) {
+    : unchecked_depth_(usual_depth), host_(host), usual_depth_(usual_depth) {
   const AnchorLease lease = AcquireAnchor(this);
   anchor_ = lease.index;
   next_serial_ = lease.next_serial;
@@ -124,7 +124,8 @@ void ListenerStore::Sweep(Garbage& garbage) {
   });
   if (!dead.empty()) RemoveInOrder(dead, garbage);
   if (extra_ == nullptr) return;
-  extra_->until_sweep = static_cast<std::int32_t>(count_);
+  extra_->until_sweep =
+      static_cast<std::int32_t>(count_ + (extra_->pool.Capacity() / 64));
   if (extra_->owner_index != nullptr &&
       extra_->owner_index->Links() > (6 * std::size_t{count_}) + 192) {
     extra_->owner_index = nullptr;

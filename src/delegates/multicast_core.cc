@@ -19,7 +19,7 @@ void MulticastStore::Close() {
 void MulticastStore::BroadcastSlowly(const void* arguments) {
   if (list_.IsUntidy()) listeners_.Tidy(list_);
   Frame frame(listeners_, list_.Whole());
-  const Frame::Entry entry(frame);
+  const Frame::Push push(frame);
   frame.CheckDepth();
   frame.Run(arguments, {});
 }

@@ -40,10 +40,10 @@ constinit thread_local ThreadNesting this_thread;
 
 void ListenerStore::SetMaxNesting(int limit) {
   GetExtra().max_nesting = static_cast<std::uint32_t>(std::max(limit, 1));
-  free_depth_ = 0;  // The next broadcast works it out.
+  unchecked_depth_ = 0;  // The next broadcast works it out.
 }
 
-// What a raised limit adds is the store's own.
+// Depth that is allowed above 256 does not count toward the thread's limit.
 std::uint32_t ListenerStore::UncountedDepth() const {
   constexpr std::uint32_t kDefault = kDefaultMaxNesting;
   const std::uint32_t limit =
@@ -54,8 +54,8 @@ std::uint32_t ListenerStore::UncountedDepth() const {
 // A broadcast that nobody on `route` would hear is no reason for an overflow.
 bool ListenerStore::MayNestTo(std::uint32_t depth, const Route* route) {
   const bool overflowed = extra_ != nullptr && extra_->overflow.IsAlive();
-  if (!overflowed) free_depth_ = UncountedDepth();
-  if (depth <= free_depth_) return true;
+  if (!overflowed) unchecked_depth_ = UncountedDepth();
+  if (depth <= unchecked_depth_) return true;
   const std::uint32_t limit =
       extra_ != nullptr ? extra_->max_nesting : kDefaultMaxNesting;
   const bool thread_is_full = this_thread.overflow != nullptr ||
@@ -77,7 +77,9 @@ bool ListenerStore::MayNestTo(std::uint32_t depth, const Route* route) {
     ++this_thread.overflow->references;
   }
   Report("broadcasts are nested ", thread_is_full ? kDefaultMaxNesting : limit,
-         " deep, the limit; more are refused until the outermost returns: ",
+         " deep, the limit",
+         thread_is_full ? " for a thread's buses and delegates together" : "",
+         "; more are refused until the outermost returns: ",
          host_.DescribeNesting());
   return false;
 }
@@ -95,18 +97,18 @@ void ListenerStore::JoinOverflow(BoxHeader* overflow) {
   extra.held_overflow = overflow;
   ++overflow->references;
   extra.overflow = static_cast<Overflow*>(overflow)->value.Weak();
-  free_depth_ = 0;
+  unchecked_depth_ = 0;
   for (Frame* frame = top_; frame != nullptr; frame = frame->outer_)
-    frame->duties_ |= Frame::kCheckIdle;
+    frame->exit_work_ |= Frame::kLeaveSlowly;
 }
 
 void Frame::CheckDepth() {
-  if (store_.depth_ <= store_.free_depth_) return;
+  if (store_.depth_ <= store_.unchecked_depth_) return;
   if (!store_.MayNestTo(store_.depth_, &rest_)) {
-    duties_ |= kRefused;
+    exit_work_ |= kRefused;
     rest_ = {};
   } else if (store_.depth_ > store_.UncountedDepth()) {
-    duties_ |= kUncount;
+    exit_work_ |= kCountedOnThread;
     thread_ = &this_thread;
     ++thread_->deep_frames;
   }

@@ -148,6 +148,15 @@ TEST_F(Identity, APolymorphicMessageIsKeptWholeOrRefusedWithAReport) {
   EXPECT_EQ(Heard(), "s1");
 }
 
+TEST_F(Identity, AParcelWithoutTheMeansToCopyItsPayloadIsRefused) {
+  const Damage damage;
+  bus.QueueMessage(kFire);
+  EXPECT_FALSE(bus.Queue({{TypeId::Of<Damage>(), &damage, kFire}}));
+  EXPECT_TRUE(IsOneLine(log.Take(), "test.Damage", "value_ops"));
+  EXPECT_TRUE(bus.Retain({{TypeId::Of<Damage>(), &damage, kFire}}).refused);
+  EXPECT_TRUE(IsOneLine(log.Take(), "test.Damage", "value_ops"));
+}
+
 static_assert(internal::kBorrows<std::optional<std::string_view>>);
 static_assert(internal::kBorrows<std::vector<std::span<int>>>);
 static_assert(internal::kBorrows<std::map<std::string_view, int>>);

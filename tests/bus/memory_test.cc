@@ -37,6 +37,14 @@ TEST_F(Memory, EveryBurstIsGivenBackByItsFlush) {
   }
 }
 
+TEST_F(Memory, ListenersThatGoInOrderGiveTheirsBack) {
+  const AllocationCounter counter;
+  for (int id = 0; id < 20'000; ++id) Mark(kFire, 'a', {.target = id});
+  const auto peak = counter.BytesInUse();
+  for (int id = 0; id < 20'000; ++id) bus.Forget(id);
+  EXPECT_LT(counter.BytesInUse(), peak / 20);
+}
+
 TEST_F(Memory, DoesNotGrowWithTheTagsOfTheProcess) {
   Tag last;
   for (int i = 0; i < 20'000; ++i) last = AddTag("Many.T" + std::to_string(i));
@@ -66,9 +74,11 @@ TEST_F(Memory, TheQueueRefusesPastItsBytesAndReportsEachTimeThatItFills) {
 }
 
 TEST_F(Memory, ASmallQueueThatFillsAgainIsReportedAgain) {
-  bus.SetQueueLimit(1);
+  bus.QueueMessage(kFire);
+  bus.Flush();
   for (int round = 0; round < 3; ++round) {
     EXPECT_TRUE(bus.QueueMessage(kFire));
+    if (round == 0) bus.SetQueueLimit(1);
     EXPECT_FALSE(bus.QueueMessage(kFire));
     EXPECT_TRUE(IsOneLine(log.Take(), "the queue is full"));
     bus.Flush();

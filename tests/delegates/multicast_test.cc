@@ -184,6 +184,19 @@ TEST(MulticastDelegate, EachListenerGetsAValueWholeEvenIfItsSourceDies) {
   EXPECT_EQ(taken, std::vector(2, std::string(100, 'x')));
 }
 
+TEST(MulticastDelegate, IsBoundStaysRightAsItGrowsPastOneListener) {
+  MulticastDelegate<void()> delegate;
+  delegate.AddLambda([] {}).Unregister();
+  Object brief;
+  delegate.AddWeakLambda(&brief, [] {});
+  brief.Expire();
+  EXPECT_FALSE(delegate.IsBound());
+  delegate.AddLambda([] {});
+  delegate.Broadcast();
+  delegate.Broadcast();
+  EXPECT_TRUE(delegate.IsBound());
+}
+
 TEST(Event, ItsOwnerBroadcastsClearsAndMovesIt) {
   struct Door {
     void Open(std::string& out) const { on_opened.Broadcast(out); }

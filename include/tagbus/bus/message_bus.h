@@ -249,7 +249,7 @@ class TAGBUS_API MessageBus {
     if constexpr (std::is_trivially_copy_constructible_v<Value> &&
                   sizeof(Value) <= 64) {
       if (Append(parcel, options.scope)) return true;
-      Value copy(message);  // See Queue.
+      Value copy(message);  // So the fast path never takes its address.
       return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Value>(),
                                                      std::addressof(copy)),
                           parcel.ops},
@@ -418,7 +418,7 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE bool Append(const Parcel& parcel,
                                    const ScopeRef& scope) {
     return scope.IsNone() && parcel.message.Channel().IsValid() &&
-           internal::QueueTail::Suits(*parcel.ops) &&
+           internal::QueueTail::CanAppend(parcel) &&
            core_->queue_tail.Append(parcel);
   }
   bool QueueSlowly(const Parcel& parcel, const ScopeRef& scope);

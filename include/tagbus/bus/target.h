@@ -57,14 +57,14 @@ class Target {
         number_((std::uint64_t{kind_} << 29U & kHighHalf) | life.Generation()) {
   }
 
-  TAGBUS_ALWAYS_INLINE bool IsNone() const { return kind_ == 0; }
+  TAGBUS_ALWAYS_INLINE constexpr bool IsNone() const { return kind_ == 0; }
 
   // Whether this is an object that has died.
   TAGBUS_ALWAYS_INLINE bool IsDead() const {
     return IsObject() && !Life().IsAlive();
   }
 
-  std::optional<std::uint64_t> Id() const {
+  constexpr std::optional<std::uint64_t> Id() const {
     return IsNone() || IsObject() ? std::nullopt : std::optional(number_);
   }
 
@@ -75,7 +75,7 @@ class Target {
         Life().Cell()->Note().load(std::memory_order_relaxed));
   }
 
-  friend bool operator==(const Target& a, const Target& b) {
+  friend constexpr bool operator==(const Target& a, const Target& b) {
     return a.IsIdenticalTo(b) || (a.number_ == b.number_ && AreOneId(a, b));
   }
 
@@ -89,11 +89,11 @@ class Target {
   // The same for equal targets, and seldom for others.
   TAGBUS_ALWAYS_INLINE std::uint64_t Number() const { return number_; }
   // Equal, and for ids of one type too.
-  TAGBUS_ALWAYS_INLINE bool IsIdenticalTo(const Target& other) const {
+  TAGBUS_ALWAYS_INLINE constexpr bool IsIdenticalTo(const Target& other) const {
     return number_ == other.number_ &&
            ((kind_ ^ other.kind_) & ~kMutableObject) == 0;
   }
-  TAGBUS_ALWAYS_INLINE bool IsObject() const {
+  TAGBUS_ALWAYS_INLINE constexpr bool IsObject() const {
     return (kind_ & kLifetime) != 0;
   }
   // Word by word, which is quicker for a target that has just been written.

@@ -77,7 +77,7 @@ struct BusCore {
                                                  const void* payload, Tag tag,
                                                  SourceLocation where) {
     const Route* route = rows.Find(tag);
-    if (route == nullptr || !listeners.HasRoom()) [[unlikely]] {
+    if (route == nullptr || !listeners.CanNestUnchecked()) [[unlikely]] {
       return Broadcast({type, payload, tag, {}, where});
     }
     if (route->IsEmpty()) return {};
@@ -92,7 +92,7 @@ struct BusCore {
     const void* const payload = message.Data();
     const TypeId type = message.Type();
     MessageFrame frame(listeners, route, message, origin);
-    const Frame::Entry entry(frame);
+    const Frame::Push push(frame);
     frame.Run(payload, type);
     return {.stopped = frame.WasStopped()};
   }

@@ -38,23 +38,24 @@ struct alignas(8) QueuedMessage : Parcel {
         size(static_cast<std::uint32_t>(bytes)),
         has_labels(labelled),
         needs_destroying(labelled || !parcel.ops->IsTrivial()),
-        is_plain(!needs_destroying && parcel.message.GetTarget().IsNone()) {}
+        can_batch(!needs_destroying && parcel.message.GetTarget().IsNone()) {}
 
   std::uint32_t size;  // With all that follows.
   bool has_labels;
   bool needs_destroying;
-  bool
-      is_plain;  // It has neither that need nor a target, and is not discarded.
+  bool can_batch;  // No destructor, labels or target, and not discarded.
   bool is_waiting = true;  // Until it is delivered or discarded.
 };
 
 struct QueueTail {
   // Whether a payload runs no user code when copied and needs no padding.
-  TAGBUS_ALWAYS_INLINE static bool Suits(const ValueOps& ops) {
-    return ops.IsTrivial() && ops.alignment <= QueuedMessage::kUnit;
+  TAGBUS_ALWAYS_INLINE static bool CanAppend(const Parcel& parcel) {
+    const ValueOps& ops = *parcel.ops;
+    return ops.type.Info() == parcel.message.Type().Info() && ops.IsTrivial() &&
+           ops.alignment <= QueuedMessage::kUnit;
   }
 
-  // For a payload that `Suits`. False if there is no room.
+  // For a payload that `CanAppend`. False if there is no room.
   TAGBUS_ALWAYS_INLINE bool Append(const Parcel& parcel) {
     const std::size_t size = QueuedMessage::SizeWith(parcel.ops->size);
     std::byte* const record = cursor;

@@ -51,9 +51,9 @@ Box<T>* MakePooledBox(const T& value) {
   return box;
 }
 
-// Destroys a chain of boxes by rank. Destructors may release more; past 64 such
-// levels on one thread, those wait until the destructor in hand has returned,
-// so that a long chain of clean-ups needs little stack.
+// Destroys a chain of boxes by rank. Destructors may release more; past 256
+// such levels on one thread, those wait until the destructor in hand has
+// returned, so that a long chain of clean-ups needs little stack.
 TAGBUS_API void DestroyBoxes(BoxHeader* first);
 
 inline void Release(BoxHeader* box) {

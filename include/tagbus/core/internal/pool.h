@@ -52,9 +52,7 @@ class Pool {
     page.items[number % kLargestPage].~T();
     if (page.free == 0) page.next_open = std::exchange(first_open_, index);
     page.free |= std::uint64_t{1} << (number % kLargestPage);
-    // The small pages and the next to be used stay, for what comes and goes.
-    if (--page.used == 0 && index != first_open_ && index >= kSmallPages)
-      FreeItems(index);
+    if (--page.used == 0 && index >= kSmallPages) KeepAsSpare(index);
   }
 
   TAGBUS_ALWAYS_INLINE T& operator[](std::uint32_t number) const {
@@ -95,7 +93,7 @@ class Pool {
     for (std::uint32_t index = 0; index < pages_.size(); ++index)
       FreeItems(index);
     Vector<Page>().swap(pages_);
-    first_open_ = kNone;
+    first_open_ = spare_ = kNone;
   }
 
  private:
@@ -125,6 +123,12 @@ class Pool {
     pages_[first_open_].items =
         HookAllocator<T>().allocate(CapacityOf(first_open_));
   }
+  // The small pages and one that is empty stay, for what comes and goes.
+  TAGBUS_NOINLINE void KeepAsSpare(std::uint32_t index) {
+    const std::uint32_t earlier = std::exchange(spare_, index);
+    if (earlier != kNone && earlier != index && pages_[earlier].used == 0)
+      FreeItems(earlier);
+  }
   TAGBUS_NOINLINE void FreeItems(std::uint32_t index) {
     if (T* items = std::exchange(pages_[index].items, nullptr))
       HookAllocator<T>().deallocate(items, CapacityOf(index));
@@ -132,6 +136,7 @@ class Pool {
 
   Vector<Page> pages_;
   std::uint32_t first_open_ = kNone;
+  std::uint32_t spare_ = kNone;
 };
 
 }  // namespace tagbus::internal

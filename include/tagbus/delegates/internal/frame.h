@@ -28,9 +28,9 @@ class Frame {
  public:
   // Has a frame in progress while it lasts. No listener sees this part, so a
   // compiler can keep it in registers. The store may be gone afterwards.
-  class Entry {
+  class Push {
    public:
-    TAGBUS_ALWAYS_INLINE explicit Entry(Frame& frame)
+    TAGBUS_ALWAYS_INLINE explicit Push(Frame& frame)
         : frame_(frame),
           store_(frame.store_),
           outer_(store_.top_),
@@ -39,10 +39,10 @@ class Frame {
       store_.top_ = &frame;
       store_.depth_ = depth_ + 1;
     }
-    Entry(const Entry&) = delete;
-    Entry& operator=(const Entry&) = delete;
-    TAGBUS_ALWAYS_INLINE ~Entry() {
-      if (frame_.duties_ == 0 && store_.top_ == &frame_) [[likely]] {
+    Push(const Push&) = delete;
+    Push& operator=(const Push&) = delete;
+    TAGBUS_ALWAYS_INLINE ~Push() {
+      if (frame_.exit_work_ == 0 && store_.top_ == &frame_) [[likely]] {
         store_.top_ = outer_;
         store_.depth_ = depth_;
       } else {
@@ -88,7 +88,7 @@ class Frame {
   // Runs the listeners one at a time, and calls `tell`
   // after each, also for those that are skipped.
   using TellTurn = void (*)(Frame& frame, const Listener& listener, Turn turn);
-  TAGBUS_API void RunTelling(const void* payload, TypeId type, TellTurn tell);
+  TAGBUS_API void RunObserved(const void* payload, TypeId type, TellTurn tell);
 
   // The listeners still to come are skipped, for this reason.
   TAGBUS_ALWAYS_INLINE void End(Turn reason) {
@@ -99,12 +99,12 @@ class Frame {
     return ended_by_ == Turn::kAfterStop;
   }
   TAGBUS_ALWAYS_INLINE bool WasRefused() const {
-    return (duties_ & kRefused) != 0;
+    return (exit_work_ & kRefused) != 0;
   }
 
   // Whether it has run to its end with nothing unusual.
   TAGBUS_ALWAYS_INLINE bool IsReusable() const {
-    return duties_ == 0 && ended_by_ == Turn::kRan;
+    return exit_work_ == 0 && ended_by_ == Turn::kRan;
   }
 
   ListenerHost& Host() const { return store_.host_; }
@@ -121,10 +121,10 @@ class Frame {
   friend class ListenerStore;
 
   // What the frame has to do when it ends.
-  enum Duty : std::uint8_t {
-    kFreeCopy = 1,
-    kUncount = 2,
-    kCheckIdle = 4,
+  enum ExitWork : std::uint8_t {
+    kHasCopy = 1,
+    kCountedOnThread = 2,
+    kLeaveSlowly = 4,
     kRefused = 8
   };
 
@@ -135,17 +135,17 @@ class Frame {
   Route rest_;
   ListenerStore& store_;
   Frame* outer_;
-  std::uint8_t duties_ = 0;
+  std::uint8_t exit_work_ = 0;
   Turn turn_ = Turn::kRan;
   Turn ended_by_ = Turn::kRan;
   std::uint8_t mark_;
 
-  // Set only with kFreeCopy, since most broadcasts never need them.
+  // Set only with kHasCopy, since most broadcasts never need them.
   Listener** copy_;
   std::uint32_t copy_size_;
   std::uint32_t held_;  // The first removed listener that waits for this frame.
   std::uint64_t first_unseen_serial_;
-  // Set only with kUncount.
+  // Set only with kCountedOnThread.
   ThreadNesting* thread_;
 };
 

@@ -78,13 +78,14 @@ struct Listener : ErasedListener {
   std::uint32_t group;
 
   const char* file;
-  // The host's number for its list; once out of it, a link for Frame::held_.
+  // The host's number for its list. After it has left that, the slot of the
+  // next listener in Frame::held_.
   std::uint32_t list;
   struct {
     std::uint32_t line : 28;
     std::uint32_t once : 1;
     std::uint32_t targeted : 1;
-    std::uint32_t may_lapse : 1;  // See ListenerHost::HasLapsed.
+    std::uint32_t target_can_die : 1;  // See ListenerHost::IsTargetDead.
   } flags;
 };
 

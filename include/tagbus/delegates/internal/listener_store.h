@@ -25,8 +25,11 @@ class TAGBUS_API ListenerHost {
  public:
   // Finds the listener's list, and calls ListenerStore::Remove.
   virtual void Remove(Listener& listener, Garbage& garbage) = 0;
-  // Whether a listener that `may_lapse` has ended although its owner lives.
-  virtual bool HasLapsed(const Listener& /*listener*/) const { return false; }
+  // Whether a listener that `target_can_die` has ended although its owner
+  // lives.
+  virtual bool IsTargetDead(const Listener& /*listener*/) const {
+    return false;
+  }
   // For the report at the nesting limit.
   virtual std::string DescribeNesting() const = 0;
   // See ListenerStore::CallWhenIdle.
@@ -90,8 +93,8 @@ class TAGBUS_API ListenerStore {
 
   // Dead owners
 
-  // Earns the reading of so many listeners. Once there is enough to read them
-  // all, it sweeps, so that the cost is constant for each call.
+  // Adds `credit`, and sweeps once the total reaches the number of listeners,
+  // so that the cost is constant for each call.
   void SweepSoon(std::int32_t credit, Garbage& garbage);
   // Removes every listener that is not live.
   void Sweep(Garbage& garbage);
@@ -106,7 +109,8 @@ class TAGBUS_API ListenerStore {
   // Whether it is registered and would run.
   bool IsLive(const Listener& listener) const {
     return !listener.IsRemoved() && listener.IsOwnerAlive() &&
-           (listener.flags.may_lapse == 0 || !host_.HasLapsed(listener));
+           (listener.flags.target_can_die == 0 ||
+            !host_.IsTargetDead(listener));
   }
   // These two give registered listeners, in no useful order.
   Vector<Listener*> All();
@@ -124,10 +128,12 @@ class TAGBUS_API ListenerStore {
 
   void SetMaxNesting(int limit);
   // Whether one more broadcast needs no check of its depth.
-  TAGBUS_ALWAYS_INLINE bool HasRoom() const { return depth_ < free_depth_; }
+  TAGBUS_ALWAYS_INLINE bool CanNestUnchecked() const {
+    return depth_ < unchecked_depth_;
+  }
   // Whether one more would be allowed. Reports the first refusal.
   TAGBUS_ALWAYS_INLINE bool MayNest() {
-    return HasRoom() || MayNestTo(depth_ + 1, nullptr);
+    return CanNestUnchecked() || MayNestTo(depth_ + 1, nullptr);
   }
   // Refuses broadcasts until those in progress have ended.
   void RefuseNesting();
@@ -136,7 +142,7 @@ class TAGBUS_API ListenerStore {
   friend class Frame;
   struct Extra;
 
-  // What a store with one listener does without.
+  // Allocated when a second listener or a nesting limit needs it.
   Extra& GetExtra();
   Listener& At(std::uint32_t slot);
   void Recycle(Listener& listener);
@@ -162,7 +168,7 @@ class TAGBUS_API ListenerStore {
 
   Frame* top_ = nullptr;
   // A broadcast that is nested deeper has to ask. 0 after an overflow.
-  std::uint32_t free_depth_;
+  std::uint32_t unchecked_depth_;
   std::uint32_t depth_ = 0;
   std::uint64_t next_serial_;
   ListenerHost& host_;

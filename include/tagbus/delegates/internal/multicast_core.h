@@ -28,11 +28,11 @@ class TAGBUS_API MulticastStore final : private ListenerHost {
   void Close();
 
   TAGBUS_ALWAYS_INLINE void Broadcast(const void* arguments) {
-    if (list_.IsUntidy() || !listeners_.HasRoom()) [[unlikely]] {
+    if (list_.IsUntidy() || !listeners_.CanNestUnchecked()) [[unlikely]] {
       return BroadcastSlowly(arguments);
     }
     Frame frame(listeners_, list_.Whole());
-    const Frame::Entry entry(frame);
+    const Frame::Push push(frame);
     frame.Run(arguments, {});
   }
 

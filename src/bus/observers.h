@@ -1,8 +1,8 @@
 // The observers of a bus, and the messages that each has been told of and that
 // have not ended.
 
-#ifndef TAGBUS_SRC_BUS_TAPS_H_
-#define TAGBUS_SRC_BUS_TAPS_H_
+#ifndef TAGBUS_SRC_BUS_OBSERVERS_H_
+#define TAGBUS_SRC_BUS_OBSERVERS_H_
 
 #include <cstdint>
 
@@ -13,9 +13,9 @@
 
 namespace tagbus::internal {
 
-class Taps {
+class Observers {
  public:
-  bool IsEmpty() const { return taps_.empty(); }
+  bool IsEmpty() const { return observers_.empty(); }
   void Add(BusObserver* observer);
   void Remove(BusObserver* observer);
   void Clear();
@@ -35,7 +35,7 @@ class Taps {
     std::uint64_t number;  // 0 if the observer left it out.
     std::uint64_t cause_of_nested;
   };
-  struct Tap {
+  struct Entry {
     std::uint64_t CurrentCause() const {
       return open.empty() ? 0 : open.back().cause_of_nested;
     }
@@ -47,10 +47,10 @@ class Taps {
     Vector<Open> open;
   };
 
-  Vector<Tap> taps_;
+  Vector<Entry> observers_;
   std::uint64_t last_id_ = 0;
 };
 
 }  // namespace tagbus::internal
 
-#endif  // TAGBUS_SRC_BUS_TAPS_H_
+#endif  // TAGBUS_SRC_BUS_OBSERVERS_H_
