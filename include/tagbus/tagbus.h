@@ -7,6 +7,7 @@
 // IWYU pragma: begin_exports
 #include "tagbus/bus/game_instance.h"
 #include "tagbus/bus/message_bus.h"
+#include "tagbus/bus/request.h"
 #include "tagbus/bus/stream.h"
 #include "tagbus/bus/tag_count_container.h"
 #include "tagbus/bus/task.h"
@@ -23,6 +24,7 @@
 #include "tagbus/delegates/sparse_delegate.h"
 #include "tagbus/reflect/reflect.h"
 #include "tagbus/reflect/type_catalog.h"
+#include "tagbus/tags/channel_type.h"
 #include "tagbus/tags/tag.h"
 #include "tagbus/tags/tag_constant.h"
 #include "tagbus/tags/tag_container.h"

@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "src/bus/order.h"
 #include "src/support/pruning.h"
 #include "tagbus/bus/message_bus.h"
 #include "tagbus/core/diagnostics.h"
@@ -60,55 +59,6 @@ bool BusState::EnterThread() {
   return inside == nullptr;
 }
 
-// Listeners
-
-TAGBUS_ALWAYS_INLINE ListenerHandle
-BusState::Register(Tag tag, const ErasedListener& erased,
-                   const ListenerOptions& options, SourceLocation where) {
-  const Call call(*this);
-  Garbage garbage;
-  const Target& target = options.target;
-  if (!Admits(this, tag, options.scope, "listen", where) || closed_ ||
-      target.IsDead()) {
-    if (erased.ops->kind->binding.boxed)
-      garbage.Release(erased.binding.Read<BoxHeader*>(), 0);
-    return {};
-  }
-  if (target.IsObject()) dead_targets_.Watch(target.Life());
-  const bool once = options.once;
-  const bool targeted = !target.IsNone();
-  // An owner that is its own target is checked anyway.
-  const bool target_can_die =
-      target.IsObject() && target.Life().Cell() != erased.binding.cell;
-  Listener& listener = listeners.Make(erased);
-  listener.file = where.File();
-  listener.flags = {where.Line() & Listener::kLastLine, once, targeted,
-                    target_can_die};
-  listener.priority = options.priority;
-  listener.group = GroupOf(tag, options.match == Match::kPartial);
-  if (once || target_can_die) listener.ops = &listener.Kind().guarded;
-
-  const ListenerId id = listeners.Insert(
-      targeted ? targets_.ListFor(listener, target) : router_.ListFor(listener),
-      listener, /*keep_sorted=*/targeted, garbage);
-  if (!options.scope.IsNone()) AddToScope(options.scope, id);
-  if (options.replay) Replay(id, tag, options);
-  return ListenerHandle(id);
-}
-
-void BusState::Remove(Listener& listener, Garbage& garbage) {
-  const Call call(*this);
-  if (listener.flags.targeted != 0) {
-    targets_.Remove(listener, garbage);
-  } else {
-    router_.Remove(listener, garbage);
-  }
-}
-
-bool BusState::IsTargetDead(const Listener& listener) const {
-  return targets_.TargetOf(listener).IsDead();
-}
-
 // Scopes
 
 ScopeRef BusState::OpenScope() {
@@ -128,9 +78,10 @@ void BusState::AddToScope(const ScopeRef& scope, ListenerId listener) {
       [this](ListenerId id) { return listeners.Find(id) == nullptr; });
 }
 
-void BusState::CloseScope(const ScopeRef& scope) {
+void BusState::CloseScope(const ScopeRef& scope, SourceLocation where) {
   const Call call(*this);
   Garbage garbage;
+  removal_ = {Removal::Cause::kScopeClosed, where};
   const auto node = scopes_.extract(scope.life_.Cell());
   ShrinkIfSparse(scopes_);
   node.mapped()->lifetime.Expire();
@@ -144,12 +95,14 @@ void BusState::CloseScope(const ScopeRef& scope) {
 
 // Removing
 
-TAGBUS_ALWAYS_INLINE void BusState::Forget(const Target& target) {
+TAGBUS_ALWAYS_INLINE void BusState::Forget(const Target& target,
+                                           SourceLocation where) {
   const Call call(*this);
   Garbage garbage;
+  removal_ = {Removal::Cause::kForgotten, where};
   targets_.Forget(target, garbage);
   if (!retained_.IsEmpty()) retained_.RemoveWithKey(target, garbage);
-  if (queue_.Size() > 0) queue_.DiscardWithKey(target, garbage);
+  if (queue_.HoldsAny()) queue_.DiscardWithKey(target, garbage);
 }
 
 void BusState::RemoveDeadTargets(Garbage& garbage) {
@@ -173,11 +126,13 @@ void BusState::RemoveExpired() {
   retained_.RemoveDead(garbage);
 }
 
-void BusState::Clear() {
+void BusState::Clear(SourceLocation where) {
   const Call call(*this);
   Garbage garbage;
+  removal_ = {Removal::Cause::kCleared, where};
   router_.Clear(garbage);
   targets_.Clear(garbage);
+  waiters_.Clear(garbage);
   wrong_types_.clear();
   retained_.Clear(garbage);
   queue_.Discard(std::nullopt, garbage);
@@ -192,7 +147,7 @@ void BusState::Shutdown() {
   router_.HideRowsForGood();
   queue_.GetInbox().Close();
   scopes_.clear();
-  Clear();
+  Clear({});
 }
 
 void BusState::OnIdle() { Delete(this); }
@@ -200,18 +155,15 @@ void BusState::OnIdle() { Delete(this); }
 void BusState::SetObserver(BusObserver* observer, bool observing) {
   observing ? observers_.Add(observer) : observers_.Remove(observer);
   router_.HideRows(kChecksThreads || !observers_.IsEmpty());
+  listeners.ReportRemovals(!observers_.IsEmpty());
   queue_.CloseTail();
   ShareCauses();
 }
 
 }  // namespace internal
 
-ListenerHandle MessageBus::Add(Tag tag, const internal::ErasedListener& erased,
-                               const ListenerOptions& options,
-                               SourceLocation where) {
-  return StateOf(core_).Register(tag, erased, options, where);
+void MessageBus::Forget(const Target& target, SourceLocation where) {
+  StateOf(core_).Forget(target, where);
 }
-
-void MessageBus::Forget(const Target& target) { StateOf(core_).Forget(target); }
 
 }  // namespace tagbus

@@ -1,10 +1,14 @@
 // All of a bus. It is on the heap so that a delivery can finish after its
 // MessageBus has been destroyed.
 //
-//   delivery.cc   takes a message to its listeners
-//   turns.cc      the slow turns of one listener
-//   bus_state.cc  registering, scopes, removing and the end of the bus
-//   queries.cc    answers questions about listeners, and changes nothing
+//   delivery.cc      takes a message to its listeners
+//   flush.cc         queueing and flushing
+//   turns.cc         the slow turns of one listener
+//   requests.cc      takes a request to its responder
+//   waiters.cc       waiting for a reply or a time
+//   registration.cc  adds listeners, and removes them one by one
+//   bus_state.cc     scopes, removing in bulk and the end of the bus
+//   queries.cc       answers questions about listeners, and changes nothing
 
 #ifndef TAGBUS_SRC_BUS_BUS_STATE_H_
 #define TAGBUS_SRC_BUS_BUS_STATE_H_
@@ -22,6 +26,7 @@
 #include "src/bus/retained.h"
 #include "src/bus/router.h"
 #include "src/bus/target_lists.h"
+#include "src/bus/waiters.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/bus/internal/bus_core.h"
 #include "tagbus/bus/message_view.h"
@@ -31,6 +36,9 @@
 #include "tagbus/core/lifetime.h"
 
 namespace tagbus::internal {
+
+class FlushTimer;
+class Wait;
 
 // Only how the library itself is built decides this. When it is true, every
 // call goes out of line to be checked.
@@ -92,8 +100,12 @@ class BusState final : public BusCore, public ListenerHost {
   inline BroadcastResult Send(const MessageView& message, Origin origin,
                               QueuedMessage* record = nullptr);
   inline BroadcastResult Retain(const Parcel& parcel, const ScopeRef& scope);
-  inline std::size_t Flush(FlushBudget budget);
-  bool Queue(const Parcel& parcel, const ScopeRef& scope);
+  inline std::size_t Flush(const FlushBudget& budget);
+  bool Queue(const Parcel& parcel, const ScopeRef& scope, Timing timing);
+  void AdvanceTime(GameTime elapsed);
+  inline bool Pose(Question& question);
+  ListenerHandle StartWait(std::shared_ptr<Wait> wait, const ScopeRef& scope,
+                           std::optional<GameTime> timeout);
   std::shared_ptr<Inbox> ShareInbox();
 
   // Changing
@@ -101,11 +113,15 @@ class BusState final : public BusCore, public ListenerHost {
   inline ListenerHandle Register(Tag tag, const ErasedListener& erased,
                                  const ListenerOptions& options,
                                  SourceLocation where);
+  // The same, out of line.
+  ListenerHandle AddListener(Tag tag, const ErasedListener& erased,
+                             const ListenerOptions& options,
+                             SourceLocation where);
   ScopeRef OpenScope();
-  void CloseScope(const ScopeRef& scope);
-  inline void Forget(const Target& target);
+  void CloseScope(const ScopeRef& scope, SourceLocation where);
+  inline void Forget(const Target& target, SourceLocation where);
   void RemoveExpired();
-  void Clear();
+  void Clear(SourceLocation where);
   void Shutdown();
   void SetObserver(BusObserver* observer, bool observing);
 
@@ -123,6 +139,8 @@ class BusState final : public BusCore, public ListenerHost {
 
   // For turns.cc. False if the listener just filters that type out.
   bool ReportWrongType(const Listener& listener, const MessageView& message);
+  void ReportNotEditable(const Listener& listener, const MessageView& message);
+  void RemoveOnce(Listener& listener);
 
   void Remove(Listener& listener, Garbage& garbage) override;
   bool IsTargetDead(const Listener& listener) const override;
@@ -140,6 +158,9 @@ class BusState final : public BusCore, public ListenerHost {
 
   std::string DescribeNesting() const override;
   void OnIdle() override;
+  void OnUnregistering(SourceLocation where) override;
+  void OnRemoving(const Listener& listener) override;
+  bool IsFirstReport(const Listener& listener, std::uint64_t fault);
   bool EnterThread();
 
   BroadcastResult SendSlowly(const MessageView& message, Origin origin,
@@ -150,9 +171,22 @@ class BusState final : public BusCore, public ListenerHost {
   std::size_t SendBatch(MessageQueue::Batch& batch, const QueuedMessage& first,
                         std::size_t most);
   BroadcastResult RetainNew(const Parcel& parcel, const ScopeRef& scope);
-  inline BroadcastResult SendRetained(RetainedMessage& kept);
+  inline BroadcastResult SendRetained(KeptMessage& kept);
   void Replay(ListenerId id, Tag tag, const ListenerOptions& options);
   void ShareCauses();
+  bool Hold(const Parcel& parcel, const ScopeRef& scope, Timing timing);
+  template <class Batch>
+  std::size_t FlushRound(Batch& batch, const FlushBudget& budget,
+                         std::size_t most, const FlushTimer& timer,
+                         bool is_first);
+  void DeliverWakes(std::size_t count, const std::optional<Tag>& only);
+
+  // Exactly that target's, or exactly the untargeted one. Null if there is
+  // none.
+  Listener* FindResponder(Tag tag, const Target& target);
+  std::optional<ListenerHandle> FindRival(Tag tag, const ErasedListener& erased,
+                                          const ListenerOptions& options,
+                                          SourceLocation where);
 
   void AddToScope(const ScopeRef& scope, ListenerId listener);
   void RemoveDeadTargets(Garbage& garbage);
@@ -163,7 +197,10 @@ class BusState final : public BusCore, public ListenerHost {
   DeathLog dead_targets_;
   RetainedStore retained_;
   Router router_;
+  Waiters waiters_{listeners};
+  std::size_t wakes_delivered_ = 0;
   Observers observers_;
+  Removal removal_;  // Why the listeners that are being removed are, if alive.
   Lifetime lifetime_;
   HashMap<const LifeCell*, std::unique_ptr<OpenedScope, Deleter>> scopes_;
 
@@ -184,6 +221,22 @@ class BusState final : public BusCore, public ListenerHost {
 
 inline BusState& StateOf(BusCore* core) {
   return static_cast<BusState&>(*core);
+}
+
+// A row is found only for a valid tag on an open bus that nobody observes.
+TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Send(const MessageView& message,
+                                                    Origin origin,
+                                                    QueuedMessage* record) {
+  const Route* row = router_.FindRow(message.Channel());
+  if (row != nullptr && listeners.CanNestUnchecked()) [[likely]] {
+    Route route(row->begin, row->end, row->next);
+    Route second;
+    if (message.GetTarget().IsNone() || targets_.Join(message, route, second))
+        [[likely]] {
+      return Deliver(route, message, origin);
+    }
+  }
+  return SendSlowly(message, origin, record);
 }
 
 // Tells types apart without pointing to them, as their module may be unloaded.

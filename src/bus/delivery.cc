@@ -1,11 +1,8 @@
 // The one path from a message to its listeners, whether it was broadcast,
-// queued, retained or replayed: Send finds its route, and BusCore::Deliver runs
-// it in a frame.
+// queued, retained or replayed: BusState::Send finds its route, and
+// BusCore::Deliver runs it in a frame.
 
-#include <algorithm>
-#include <chrono>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <utility>
 
@@ -18,22 +15,6 @@
 
 namespace tagbus {
 namespace internal {
-
-// A row is found only for a valid tag on an open bus that nobody observes.
-TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Send(const MessageView& message,
-                                                    Origin origin,
-                                                    QueuedMessage* record) {
-  const Route* row = router_.FindRow(message.Channel());
-  if (row != nullptr && listeners.CanNestUnchecked()) [[likely]] {
-    Route route(row->begin, row->end, row->next);
-    Route second;
-    if (message.GetTarget().IsNone() || targets_.Join(message, route, second))
-        [[likely]] {
-      return Deliver(route, message, origin);
-    }
-  }
-  return SendSlowly(message, origin, record);
-}
 
 TAGBUS_NOINLINE BroadcastResult BusState::SendSlowly(const MessageView& message,
                                                      Origin origin,
@@ -59,8 +40,13 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
                           Origin origin, QueuedMessage* record) {
   const Causes none;
   const Causes* causes = nullptr;
-  if (record != nullptr)
-    causes = record->has_labels ? &LabelsOf(*record)->causes : &none;
+  if (record != nullptr) {
+    const Labels* labels = LabelsOf(*record);
+    causes = labels != nullptr ? &labels->causes : &none;
+    if (labels != nullptr && labels->held != nullptr &&
+        !labels->held->timing.after.IsZero())
+      origin = Origin::kDelayed;
+  }
   MessageFrame frame(listeners, route, message, origin);
   const Frame::Push push(frame);
   frame.CheckDepth();
@@ -112,7 +98,7 @@ TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Retain(const Parcel& parcel,
   if (!Admits(this, parcel, scope, "broadcast") || !listeners.MayNest()) {
     return {.refused = true};
   }
-  RetainedMessage* kept = retained_.Overwrite(parcel, LifeOf(scope));
+  KeptMessage* kept = retained_.Overwrite(parcel, LifeOf(scope));
   if (kept == nullptr) return RetainNew(parcel, scope);
   const BoxPin pin(kept);
   return SendRetained(*kept);
@@ -120,7 +106,8 @@ TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Retain(const Parcel& parcel,
 
 TAGBUS_NOINLINE BroadcastResult BusState::RetainNew(const Parcel& parcel,
                                                     const ScopeRef& scope) {
-  auto* kept = New<RetainedMessage>(parcel, scope.life_);
+  auto* kept =
+      New<KeptMessage>(parcel, Scopes{LifeOf(scope), {}}, /*editable=*/false);
   const absl::Cleanup release = [kept] { Release(kept); };
   // Its constructor is user code.
   if (closed_ || scope.IsClosed()) return {.refused = true};
@@ -134,8 +121,7 @@ TAGBUS_NOINLINE BroadcastResult BusState::RetainNew(const Parcel& parcel,
 }
 
 // An older message for the same tag and target goes no further.
-TAGBUS_ALWAYS_INLINE BroadcastResult
-BusState::SendRetained(RetainedMessage& kept) {
+TAGBUS_ALWAYS_INLINE BroadcastResult BusState::SendRetained(KeptMessage& kept) {
   for (Frame* frame = listeners.Top(); frame != nullptr;
        frame = frame->Outer()) {
     const MessageView& older = static_cast<MessageFrame*>(frame)->Message();
@@ -150,7 +136,7 @@ BusState::SendRetained(RetainedMessage& kept) {
 
 void BusState::Replay(ListenerId id, Tag tag, const ListenerOptions& options) {
   Vector<RetainedStore::Ticket> tickets;
-  for (const RetainedMessage* kept :
+  for (const KeptMessage* kept :
        retained_.Matching(tag, options.match, options.target)) {
     tickets.push_back({kept->Key(), kept->sequence});
   }
@@ -160,98 +146,13 @@ void BusState::Replay(ListenerId id, Tag tag, const ListenerOptions& options) {
     Listener* const listener = listeners.Find(id);
     if (listener == nullptr) break;
     // One that was replaced meanwhile has reached the listener by itself.
-    RetainedMessage* kept = retained_.Find(ticket);
+    KeptMessage* kept = retained_.Find(ticket);
     if (kept == nullptr || kept->message.GetTarget().IsDead()) continue;
     const BoxPin pin(kept);
     DeliverObserved({&listener, &listener + 1}, kept->message, Origin::kReplay,
                     nullptr);
   }
   std::move(unregister).Cancel();
-}
-
-// The queue
-
-bool BusState::Queue(const Parcel& parcel, const ScopeRef& scope) {
-  const Call call(*this);
-  if (!Admits(this, parcel, scope, "queue")) return false;
-  if (scope.IsNone() && observers_.IsEmpty() && QueueTail::CanAppend(parcel)) {
-    queue_.OpenTail(*parcel.ops);
-    const bool appended = queue_tail.Append(parcel);
-    if (kChecksThreads) queue_.CloseTail();
-    if (appended) return true;
-  }
-  const Causes causes =
-      observers_.IsEmpty() ? Causes() : observers_.CurrentCauses();
-  return queue_.GetInbox().Post(parcel, {LifeOf(scope), {}}, &causes);
-}
-
-// A Sender cannot ask the observers, as it does not know which thread it is on.
-void BusState::ShareCauses() {
-  if (queue_.HasSenders())
-    queue_.GetInbox().SetCauses(observers_.CurrentCauses());
-}
-
-std::shared_ptr<Inbox> BusState::ShareInbox() {
-  std::shared_ptr<Inbox> inbox = queue_.ShareInbox();
-  ShareCauses();
-  return inbox;
-}
-
-// Plain messages in a row take turns in one frame.
-TAGBUS_NOINLINE std::size_t BusState::SendBatch(MessageQueue::Batch& batch,
-                                                const QueuedMessage& first,
-                                                std::size_t most) {
-  MessageFrame frame(listeners, {}, first.message, Origin::kQueue);
-  const Frame::Push push(frame);
-  return batch.OfferBatch(
-      most, [&](const MessageView& message, auto pop) TAGBUS_INLINE_LAMBDA {
-        const Route* route = router_.FindRow(message.Channel());
-        if (route == nullptr) return false;
-        pop();
-        frame.RunAnother(*route, message);
-        return frame.IsReusable();
-      });
-}
-
-TAGBUS_ALWAYS_INLINE std::size_t BusState::Flush(FlushBudget budget) {
-  using Clock = std::chrono::steady_clock;
-  constexpr int kSweptPerFlush = 128;
-  if (queue_.IsFlushing()) return 0;
-  const Call call(*this);
-  MessageQueue::Batch batch(queue_);
-  {
-    Garbage garbage;
-    if (dead_targets_.HasNews()) RemoveDeadTargets(garbage);
-    listeners.SweepSoon(kSweptPerFlush, garbage);
-  }
-  const bool timed = budget.time != FlushBudget().time;
-  const Clock::time_point start = timed ? Clock::now() : Clock::time_point();
-
-  std::size_t delivered = 0;
-  while (delivered < budget.messages) {
-    QueuedMessage* record = batch.Peek();
-    // A message that would be refused stays queued.
-    if (record == nullptr || !listeners.MayNest()) break;
-    if (record->can_batch && !timed && listeners.CanNestUnchecked()) {
-      const std::size_t sent =
-          SendBatch(batch, *record, budget.messages - delivered);
-      delivered += sent;
-      if (sent > 0) continue;
-    }
-    batch.Pop(*record);
-    struct Destroyer {
-      QueuedMessage& record;
-      TAGBUS_ALWAYS_INLINE ~Destroyer() {
-        if (record.needs_destroying) [[unlikely]] {
-          DestroyContents(record);
-        }
-      }
-    } const destroyer{*record};
-    Send(record->message, Origin::kQueue, record);
-    ++delivered;
-    if (timed && Clock::now() - start >= budget.time) break;
-  }
-  return delivered;
 }
 
 }  // namespace internal
@@ -269,12 +170,11 @@ BroadcastResult MessageBus::Retain(const Parcel& parcel,
   return StateOf(core_).Retain(parcel, scope);
 }
 
-bool MessageBus::QueueSlowly(const Parcel& parcel, const ScopeRef& scope) {
-  return StateOf(core_).Queue(parcel, scope);
-}
-
-std::size_t MessageBus::Flush(FlushBudget budget) {
-  return StateOf(core_).Flush(budget);
+BroadcastResult MessageBus::RefuseTiming(const MessageView& message) {
+  internal::Report(message.SentFrom(), ": cannot broadcast on \"",
+                   message.Channel().Name(),
+                   "\" with `after` or `coalesce`: use QueueMessage");
+  return {.refused = true};
 }
 
 }  // namespace tagbus

@@ -15,8 +15,17 @@
 #include "tagbus/core/diagnostics.h"
 
 namespace tagbus::internal {
+namespace {
+
+// It leaves the payload's room empty, so that the limit in bytes counts that.
+std::size_t RecordSizeFor(std::size_t payload_bytes) {
+  return QueuedMessage::SizeWith(sizeof(Labels) + payload_bytes);
+}
+
+}  // namespace
 
 bool Inbox::Fits(Load load) const {
+  load += delayed_load_;
   return MessagesIn(load) <= message_limit_ && BytesIn(load) <= byte_limit_;
 }
 
@@ -47,29 +56,38 @@ inline Segment Inbox::Carve(std::size_t size) {
   return {room_.begin - size, room_.begin, room_.chunk};
 }
 
+// Tells the bus's thread to collect before it appends or reads.
+inline void Inbox::Announce(bool has_work) {
+  tail_->limit.store(0, std::memory_order_relaxed);
+  tail_->inbox_has_messages.store(true, std::memory_order_relaxed);
+  if (has_work && std::exchange(waiting_, false)) arrived_.notify_one();
+}
+
 inline void Inbox::Commit(const Segment& record) {
   posted_load_ += QueuedMessage::LoadOf(
       static_cast<std::size_t>(record.end - record.begin));
   if (posted_.empty()) {
-    tail_->limit.store(0, std::memory_order_relaxed);
-    tail_->inbox_has_messages.store(true, std::memory_order_relaxed);
+    Announce(/*has_work=*/true);
   } else if (posted_.back().end == record.begin) {
     posted_.back().end = record.end;
     --record.chunk->references;
     return;
   }
   posted_.push_back(record);
-  if (std::exchange(waiting_, false)) arrived_.notify_one();
+}
+
+inline const Causes* Inbox::CausesFor(const Causes* given) const {
+  return given == nullptr && !causes_.empty() &&
+                 causes_thread_ == std::this_thread::get_id()
+             ? &causes_
+             : given;
 }
 
 bool Inbox::Post(const Parcel& parcel, const Scopes& scopes,
                  const Causes* causes) {
   const ValueOps& ops = *parcel.ops;
   std::unique_lock lock(lock_);
-  if (causes == nullptr && !causes_.empty() &&
-      causes_thread_ == std::this_thread::get_id()) {
-    causes = &causes_;
-  }
+  causes = CausesFor(causes);
   const bool labelled = scopes[0].Cell() != nullptr ||
                         scopes[1].Cell() != nullptr ||
                         (causes != nullptr && !causes->empty());
@@ -108,15 +126,71 @@ bool Inbox::Post(const Parcel& parcel, const Scopes& scopes,
     lock.unlock();
     ops.Destroy(payload);
   }
+  if (lock.owns_lock()) lock.unlock();
+  return Refuse(admission, parcel.message);
+}
+
+bool Inbox::PostHeld(const Parcel& parcel, const Scopes& scopes,
+                     const Causes* causes, Timing timing, bool replaces) {
+  const std::size_t size = RecordSizeFor(parcel.ops->size);
+  std::unique_lock lock(lock_);
+  const auto admit = [&] {
+    const Admission admission = Admit(size, scopes);
+    return replaces && admission == Admission::kFull ? Admission::kOpen
+                                                     : admission;
+  };
+  Admission admission = admit();
+  if (admission != Admission::kOpen) {
+    lock.unlock();
+    return Refuse(admission, parcel.message);
+  }
+  if (!parcel.ops->IsTrivial()) lock.unlock();
+  auto* held = New<HeldMessage>(parcel, scopes, timing);
+  if (!parcel.ops->IsTrivial()) {
+    lock.lock();
+    admission = admit();
+  }
+  if (admission != Admission::kOpen) {
+    lock.unlock();
+    Release(held);
+    return Refuse(admission, parcel.message);
+  }
+  if (const Causes* known = CausesFor(causes)) held->causes = *known;
+  if (timing.after.IsZero()) {
+    PostRecordOf(*held);
+  } else {
+    delayed_load_ += held->load = QueuedMessage::LoadOf(size);
+    Announce(/*has_work=*/false);
+  }
+  posted_held_.push_back(held);
+  return true;
+}
+
+void Inbox::PostRecordOf(HeldMessage& held) {
+  const std::size_t size = RecordSizeFor(held.PayloadBytes());
+  const Segment memory = Carve(size);
+  held.record = ::new (memory.begin) QueuedMessage(
+      {held.message}, const_cast<void*>(held.message.Data()), size, true);
+  ::new (held.record + 1) Labels{held.scopes, held.causes, &held};
+  Commit(memory);
+}
+
+void Inbox::PostWake(const Wake& wake) {
+  const std::lock_guard lock(lock_);
+  if (IsClosed()) return;
+  posted_wakes_.push_back(wake);
+  Announce(/*has_work=*/true);
+}
+
+bool Inbox::Refuse(Admission admission, const MessageView& message) {
   if (admission == Admission::kClosed || reported_full_.exchange(true))
     return false;
-  if (!lock.owns_lock()) lock.lock();
+  std::unique_lock lock(lock_);
   const std::size_t messages = message_limit_;
   const std::size_t bytes = byte_limit_;
   lock.unlock();
   Report(
-      parcel.message.SentFrom(), ": a message on \"",
-      parcel.message.Channel().Name(),
+      message.SentFrom(), ": a message on \"", message.Channel().Name(),
       "\" was refused: the queue is full at its limit of ", messages,
       " messages or ", bytes,
       " bytes; call Flush more often, or SetQueueLimit or SetQueueByteLimit");
@@ -140,7 +214,9 @@ bool Inbox::Wait(bool has_queued,
   // Adding a longer wait to the clock could overflow.
   constexpr std::chrono::nanoseconds kLongest = std::chrono::hours(24 * 365);
   std::unique_lock lock(lock_);
-  const auto has_work = [&] { return has_queued || !posted_.empty(); };
+  const auto has_work = [&] {
+    return has_queued || !posted_.empty() || !posted_wakes_.empty();
+  };
   const auto wake = [&] {
     waiting_ = !has_work() && stop_ == Stop::kNo;
     return !waiting_;

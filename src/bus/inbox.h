@@ -18,6 +18,7 @@
 #include "src/bus/labels.h"
 #include "src/bus/short_lock.h"
 #include "tagbus/bus/internal/queue_tail.h"
+#include "tagbus/bus/observer.h"
 #include "tagbus/bus/options.h"
 #include "tagbus/core/internal/vector.h"
 
@@ -31,6 +32,13 @@ constexpr std::size_t MessagesIn(Load load) {
 constexpr std::uint64_t BytesIn(Load load) {
   return (load >> 32U) * QueuedMessage::kUnit;
 }
+
+// Has a flush give `message` to the listener that waits for a reply or a time.
+struct Wake {
+  ListenerId waiter;
+  MessageView message;
+  Origin origin;
+};
 
 class Inbox {
  public:
@@ -46,6 +54,10 @@ class Inbox {
 
   // Null `causes` stands for those of the last SetCauses on this thread.
   bool Post(const Parcel& parcel, const Scopes& scopes, const Causes* causes);
+  // With `replaces`, the limits do not apply.
+  bool PostHeld(const Parcel& parcel, const Scopes& scopes,
+                const Causes* causes, Timing timing, bool replaces);
+  void PostWake(const Wake& wake);
   void StopWaiting();
 
   // For the bus's thread
@@ -65,6 +77,10 @@ class Inbox {
   Admission Admit(std::size_t size, const Scopes& scopes) const;
   Segment Carve(std::size_t size);
   void Commit(const Segment& record);
+  void Announce(bool has_work);
+  const Causes* CausesFor(const Causes* given) const;
+  void PostRecordOf(HeldMessage& held);
+  bool Refuse(Admission admission, const MessageView& message);
 
   const BusState* bus_;
   std::atomic<bool> closed_ = false;
@@ -78,6 +94,9 @@ class Inbox {
   Segment room_;  // What is left of the chunk that is being carved.
   Vector<Segment> posted_;
   Load posted_load_ = 0;
+  Vector<HeldMessage*> posted_held_;
+  Vector<Wake> posted_wakes_;
+  Load delayed_load_ = 0;
   // No less than the queue's own load. Reading that for each message would slow
   // a flush on another thread.
   Load queued_at_most_ = 0;

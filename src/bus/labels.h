@@ -3,14 +3,18 @@
 #ifndef TAGBUS_SRC_BUS_LABELS_H_
 #define TAGBUS_SRC_BUS_LABELS_H_
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <new>
+#include <utility>
 
+#include "src/bus/kept_message.h"
+#include "src/support/pointer_table.h"
+#include "tagbus/bus/game_time.h"
 #include "tagbus/bus/internal/queue_tail.h"
-#include "tagbus/bus/target.h"
+#include "tagbus/bus/options.h"
 #include "tagbus/core/internal/vector.h"
-#include "tagbus/core/lifetime.h"
+#include "tagbus/core/memory.h"
 
 namespace tagbus::internal {
 
@@ -21,12 +25,31 @@ struct Cause {
 };
 using Causes = Vector<Cause>;
 
-// A message's own and its sender's. Each has no cell if there is none.
-using Scopes = std::array<WeakRef, 2>;
+// A message that is delayed or may be coalesced. Its payload must outlast its
+// delay or be replaced, so it is not in the queue's record, which points here.
+struct HeldMessage : KeptMessage {
+  HeldMessage(const Parcel& source, const Scopes& in_scopes, Timing its_timing)
+      : KeptMessage(
+            source, in_scopes, /*editable=*/true,
+            [](BoxHeader* box) { Delete(static_cast<HeldMessage*>(box)); }),
+        timing(its_timing) {}
+
+  void StopCoalescing() {
+    if (coalescing != nullptr) std::exchange(coalescing, nullptr)->Erase(this);
+  }
+
+  Timing timing;
+  GameTime due;
+  Load load = 0;                    // What it counts for while it is delayed.
+  QueuedMessage* record = nullptr;  // Null while it is delayed.
+  PointerTable<KeptMessage>* coalescing = nullptr;  // The table that it is in.
+  Causes causes;
+};
 
 struct Labels {
   Scopes scopes;
   Causes causes;
+  HeldMessage* held = nullptr;
 };
 
 TAGBUS_ALWAYS_INLINE QueuedMessage& RecordAt(std::byte* memory) {
@@ -40,21 +63,30 @@ TAGBUS_ALWAYS_INLINE Labels* LabelsOf(QueuedMessage& record) {
              : nullptr;
 }
 
-// Calls `use` with its target and its scopes. A scope has a lifetime of its
-// own, so as a key it is like an object.
-template <class Use>
-TAGBUS_ALWAYS_INLINE void ForEachKey(QueuedMessage& record, Use use) {
-  if (!record.message.GetTarget().IsNone()) use(record.message.GetTarget());
-  if (!record.has_labels) return;
-  for (const WeakRef scope : LabelsOf(record)->scopes) {
-    if (scope.Cell() != nullptr) use(Target(scope));
-  }
+TAGBUS_ALWAYS_INLINE const Scopes& ScopesOf(QueuedMessage& record) {
+  static constexpr Scopes kNone;
+  return record.has_labels ? LabelsOf(record)->scopes : kNone;
 }
 
 inline void DestroyContents(QueuedMessage& record) {
   record.ops->Destroy(const_cast<void*>(record.message.Data()));
-  if (record.has_labels) LabelsOf(record)->~Labels();
+  if (!record.has_labels) return;
+  HeldMessage* held = LabelsOf(record)->held;
+  LabelsOf(record)->~Labels();
+  if (held == nullptr) return;
+  held->StopCoalescing();
+  Release(held);
 }
+
+// The messages of a tag or a subtree.
+struct Selection {
+  bool Has(const MessageView& message) const {
+    return match == Match::kPartial ? message.Channel().Matches(tag)
+                                    : message.Channel() == tag;
+  }
+  Tag tag;
+  Match match;
+};
 
 }  // namespace tagbus::internal
 

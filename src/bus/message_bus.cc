@@ -19,14 +19,6 @@ MessageBus::MessageBus() : core_(internal::New<BusState>(rows_)) {}
 
 MessageBus::~MessageBus() { StateOf(core_).Shutdown(); }
 
-bool MessageBus::Unregister(ListenerHandle handle) {
-  return core_->listeners.Unregister(handle.Id());
-}
-
-std::size_t MessageBus::UnregisterOwner(const internal::OwnerKey& owner) {
-  return core_->listeners.UnregisterAll(owner);
-}
-
 Target MessageBus::CurrentTarget() const {
   const auto* frame =
       static_cast<const internal::MessageFrame*>(core_->listeners.Top());
@@ -57,7 +49,9 @@ Sender MessageBus::MakeSender(ScopeRef scope) {
 
 bool MessageBus::WaitForMessages(
     std::optional<std::chrono::nanoseconds> timeout) {
-  return StateOf(core_).GetQueue().GetInbox().Wait(PendingCount() > 0, timeout);
+  return StateOf(core_).GetQueue().GetInbox().Wait(
+      PendingCount() > 0 || !StateOf(core_).GetQueue().Wakes().empty(),
+      timeout);
 }
 
 std::size_t MessageBus::PendingCount() const {
@@ -68,6 +62,22 @@ std::size_t MessageBus::PendingCount() const {
 std::size_t MessageBus::PendingCount(Tag tag, Match match) const {
   const BusState::Call call(StateOf(core_));
   return StateOf(core_).GetQueue().Count({tag, match});
+}
+
+std::size_t MessageBus::DelayedCount() const {
+  return StateOf(core_).GetQueue().GetTimetable().DelayedCount();
+}
+
+std::size_t MessageBus::DelayedCount(Tag tag, Match match) const {
+  return StateOf(core_).GetQueue().GetTimetable().DelayedCount({tag, match});
+}
+
+void MessageBus::AdvanceTime(GameTime elapsed) {
+  StateOf(core_).AdvanceTime(elapsed);
+}
+
+std::chrono::nanoseconds MessageBus::Now() const {
+  return StateOf(core_).GetQueue().GetTimetable().Now().Length();
 }
 
 std::size_t MessageBus::DiscardPending() {
@@ -84,7 +94,7 @@ std::size_t MessageBus::DiscardPending(Tag tag, Match match) {
 
 void MessageBus::RemoveExpired() { StateOf(core_).RemoveExpired(); }
 
-void MessageBus::Clear() { StateOf(core_).Clear(); }
+void MessageBus::Clear(SourceLocation where) { StateOf(core_).Clear(where); }
 
 void MessageBus::SetQueueLimit(std::size_t messages) {
   StateOf(core_).GetQueue().SetLimits(messages, QueueByteLimit());
@@ -118,8 +128,8 @@ WeakRef MessageBus::Weak() const { return StateOf(core_).Weak(); }
 
 Scope::Scope(MessageBus& bus) : ref_(StateOf(bus.core_).OpenScope()) {}
 
-void ScopeRef::Close() const {
-  if (life_.IsAlive()) bus_->CloseScope(*this);
+void ScopeRef::Close(SourceLocation where) const {
+  if (life_.IsAlive()) bus_->CloseScope(*this, where);
 }
 
 }  // namespace tagbus

@@ -61,15 +61,51 @@ void MessageQueue::LockAndCollect() {
 void MessageQueue::CollectUnderLock() {
   back_->end = tail_.cursor;
   Inbox& inbox = *inbox_;
-  if (inbox.posted_.empty()) return;
-  Chunk* own = back_->chunk;
-  for (const Segment& segment : inbox.posted_) Push(segment);
-  if (own != nullptr) ++own->references;
-  Push({tail_.cursor, tail_.cursor, own});
-  inbox.posted_.clear();
-  tail_.AddLoad(std::exchange(inbox.posted_load_, 0));
+  if (!tail_.inbox_has_messages.load(std::memory_order_relaxed)) return;
   tail_.inbox_has_messages.store(false, std::memory_order_relaxed);
+  if (!inbox.posted_.empty()) {
+    Chunk* own = back_->chunk;
+    for (const Segment& segment : inbox.posted_) Push(segment);
+    if (own != nullptr) ++own->references;
+    Push({tail_.cursor, tail_.cursor, own});
+    inbox.posted_.clear();
+    tail_.AddLoad(std::exchange(inbox.posted_load_, 0));
+  }
+  for (HeldMessage* held : inbox.posted_held_) Adopt(held);
+  inbox.posted_held_.clear();
+  wakes_.insert(wakes_.end(), inbox.posted_wakes_.begin(),
+                inbox.posted_wakes_.end());
+  inbox.posted_wakes_.clear();
   inbox.queued_at_most_ = Waiting();
+}
+
+void MessageQueue::Adopt(HeldMessage* held) {
+  HeldMessage* twin =
+      held->timing.coalesce ? timetable_.FindTwin(held->message) : nullptr;
+  if (twin == nullptr) return timetable_.Add(held);
+  inbox_->delayed_load_ -= held->load;
+  if (held->record != nullptr) {
+    MarkDiscarded(*held->record);
+    LabelsOf(*held->record)->~Labels();
+  }
+  if (twin->scopes != held->scopes) index_.Drop();
+  timetable_.Replace(twin, held);
+  replaced_.push_back(twin);
+}
+
+Timetable& MessageQueue::GetTimetable() {
+  Collect();
+  return timetable_;
+}
+
+void MessageQueue::AdvanceTime(GameTime elapsed) {
+  const std::lock_guard lock(inbox_->lock_);
+  CollectUnderLock();
+  timetable_.Advance(elapsed);
+  while (HeldMessage* held = timetable_.TakeDue()) {
+    inbox_->delayed_load_ -= std::exchange(held->load, 0);
+    inbox_->PostRecordOf(*held);
+  }
 }
 
 // Appending checks no limit, so a whole chunk of messages must fit.
@@ -184,7 +220,7 @@ std::size_t MessageQueue::Count(const Selection& selection) {
   Collect();
   std::size_t count = 0;
   ForEachWaiting([&](const QueuedMessage& record, std::size_t /*segment*/) {
-    if (selection.Has(record)) ++count;
+    if (selection.Has(record.message)) ++count;
   });
   return count;
 }
@@ -206,18 +242,37 @@ struct MessageQueue::Discarded {
   Vector<QueuedMessage*> records;
 };
 
-void MessageQueue::MarkDiscarded(QueuedMessage& record,
-                                 Vector<QueuedMessage*>& to_destroy) {
+void MessageQueue::MarkDiscarded(QueuedMessage& record) {
   record.is_waiting = record.can_batch = false;
   tail_.AddLoad(0 - QueuedMessage::LoadOf(record.size));
   discarded_ += QueuedMessage::LoadOf(record.size);
+}
+
+void MessageQueue::MarkDiscarded(QueuedMessage& record,
+                                 Vector<QueuedMessage*>& to_destroy) {
+  MarkDiscarded(record);
   if (record.needs_destroying) to_destroy.push_back(&record);
+}
+
+// They go after the queued messages, in this order.
+void MessageQueue::Drop(const Vector<HeldMessage*>& messages,
+                        Garbage& garbage) {
+  for (HeldMessage* held : messages) garbage.Release(held, next_rank_++);
+}
+
+std::size_t MessageQueue::DropDelayed(const Vector<HeldMessage*>& messages,
+                                      Garbage& garbage) {
+  const std::lock_guard lock(inbox_->lock_);
+  for (const HeldMessage* held : messages) inbox_->delayed_load_ -= held->load;
+  may_release_ = true;
+  Drop(messages, garbage);
+  return messages.size();
 }
 
 void MessageQueue::Dispose(Vector<QueuedMessage*>& records, Garbage& garbage) {
   if (!records.empty()) {
     garbage.Release(MakeBox<Discarded>(*this, std::move(records)),
-                    ~std::uint64_t{0});
+                    next_rank_++);
   }
   if (!flushing_ && discarded_ != 0) ReleaseMemory();
 }
@@ -228,20 +283,20 @@ std::size_t MessageQueue::Discard(const std::optional<Selection>& selection,
   const std::size_t before = MessagesIn(Waiting());
   Vector<QueuedMessage*> records;
   ForEachWaiting([&](QueuedMessage& record, std::size_t /*segment*/) {
-    if (!selection.has_value() || selection->Has(record))
+    if (!selection.has_value() || selection->Has(record.message))
       MarkDiscarded(record, records);
   });
   Dispose(records, garbage);
-  return before - MessagesIn(Waiting());
+  DropReplaced(garbage);
+  return before - MessagesIn(Waiting()) +
+         DropDelayed(timetable_.Take(selection), garbage);
 }
 
 void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
   const std::size_t messages = Size();
-  if (messages == 0) return;
   Vector<QueuedMessage*> records;
   const auto take = [&](QueuedMessage& record) {
-    bool has_key = false;
-    ForEachKey(record, [&](const Target& own) { has_key |= own == key; });
+    const bool has_key = HasKey(record.message, ScopesOf(record), key);
     if (has_key) MarkDiscarded(record, records);
     return has_key;
   };
@@ -250,8 +305,8 @@ void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
   if (messages + MessagesIn(discarded_) <= kFewRecords) {
     ForEachWaiting(
         [&](QueuedMessage& record, std::size_t /*segment*/) { take(record); });
-  } else {
-    if (!index_.IsInUse() || index_.NeedsResize(messages)) {
+  } else if (messages > 0) {
+    if (index_.NeedsResize(messages)) {
       index_.Reset(std::max(messages, kFewRecords));
       index_.filled = {};
       may_release_ = true;
@@ -265,6 +320,43 @@ void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
     std::ranges::reverse(records);
   }
   Dispose(records, garbage);
+  DropReplaced(garbage);
+  if (timetable_.DelayedCount() > 0)
+    DropDelayed(timetable_.TakeWithKey(key), garbage);
+}
+
+// Flushing one subtree
+
+MessageQueue::SubtreeBatch::SubtreeBatch(MessageQueue& queue, Tag subtree)
+    : queue_(queue), subtree_(subtree) {
+  queue_.Collect();
+  queue_.flushing_ = queue_.may_release_ = true;
+  end_ = {queue_.segments_.size() - 1, queue_.back_->end};
+  const auto first =
+      static_cast<std::size_t>(queue_.front_ - queue_.segments_.data());
+  const auto known = queue_.index_.flushed.find(subtree);
+  next_ = {first, queue_.front_->begin};
+  if (known != queue_.index_.flushed.end() && known->second.segment >= first)
+    next_ = known->second;
+}
+
+MessageQueue::SubtreeBatch::~SubtreeBatch() {
+  queue_.index_.flushed[subtree_] = next_;
+  queue_.EndFlush();
+}
+
+QueuedMessage* MessageQueue::SubtreeBatch::Peek() {
+  while (next_.segment != end_.segment || next_.record != end_.record) {
+    if (next_.record == queue_.segments_[next_.segment].end) {
+      next_.record = queue_.segments_[++next_.segment].begin;
+      continue;
+    }
+    QueuedMessage& record = RecordAt(next_.record);
+    if (record.is_waiting && record.message.Channel().Matches(subtree_))
+      return &record;
+    next_.record += record.size;
+  }
+  return nullptr;
 }
 
 }  // namespace tagbus::internal

@@ -11,10 +11,12 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "src/bus/chunks.h"
 #include "src/bus/inbox.h"
 #include "src/bus/queue_index.h"
+#include "src/bus/timetable.h"
 #include "tagbus/bus/internal/queue_tail.h"
 #include "tagbus/bus/options.h"
 #include "tagbus/bus/target.h"
@@ -84,14 +86,24 @@ class MessageQueue {
     std::size_t left_;  // Records, discarded or not.
   };
 
-  // The messages of a tag or a subtree.
-  struct Selection {
-    bool Has(const QueuedMessage& record) const {
-      const Tag sent = record.message.Channel();
-      return match == Match::kPartial ? sent.Matches(tag) : sent == tag;
-    }
-    Tag tag;
-    Match match;
+  // The same for one subtree. It marks what it takes as discarded, and notes
+  // how far it got, so that the next one does not read the other messages
+  // again.
+  class SubtreeBatch {
+   public:
+    SubtreeBatch(MessageQueue& queue, Tag subtree);
+    SubtreeBatch(const SubtreeBatch&) = delete;
+    SubtreeBatch& operator=(const SubtreeBatch&) = delete;
+    ~SubtreeBatch();
+
+    QueuedMessage* Peek();
+    void Pop(QueuedMessage& record) { queue_.MarkDiscarded(record); }
+
+   private:
+    MessageQueue& queue_;
+    Tag subtree_;
+    QueueIndex::Place next_;
+    QueueIndex::Place end_;
   };
 
   MessageQueue(const BusState* bus, ListenerStore& store, QueueTail& tail);
@@ -119,6 +131,28 @@ class MessageQueue {
     return MessagesIn(Waiting());
   }
   std::size_t Count(const Selection& selection);
+  // Whether there could be anything to discard.
+  TAGBUS_ALWAYS_INLINE bool HoldsAny() {
+    return Size() > 0 || timetable_.DelayedCount() > 0 || !replaced_.empty();
+  }
+
+  // These three collect first.
+  Timetable& GetTimetable();
+  // Moves the delayed messages that are due into the queue.
+  void AdvanceTime(GameTime elapsed);
+  // Collected, and not yet taken by a flush.
+  TAGBUS_ALWAYS_INLINE Vector<Wake>& Wakes() {
+    Collect();
+    return wakes_;
+  }
+  TAGBUS_ALWAYS_INLINE std::size_t CollectedWakes() const {
+    return wakes_.size();
+  }
+  // Collecting runs no user code, so the payloads that it replaces wait for
+  // this.
+  TAGBUS_ALWAYS_INLINE void DropReplaced(Garbage& garbage) {
+    if (!replaced_.empty()) Drop(std::exchange(replaced_, {}), garbage);
+  }
 
   // The payloads are destroyed with `garbage`, after all else in it. With no
   // selection, all are discarded. Returns how many were.
@@ -148,6 +182,10 @@ class MessageQueue {
     back_->end = tail_.cursor;
   }
   void CollectUnderLock();
+  void Adopt(HeldMessage* held);
+  void Drop(const Vector<HeldMessage*>& messages, Garbage& garbage);
+  std::size_t DropDelayed(const Vector<HeldMessage*>& messages,
+                          Garbage& garbage);
   void Push(const Segment& segment);
   void DropEmptySegments();
   void Release(Chunk* chunk);
@@ -168,6 +206,7 @@ class MessageQueue {
 
   template <class Visit>
   void ForEachWaiting(Visit visit, QueueIndex::Place from = {});
+  void MarkDiscarded(QueuedMessage& record);
   void MarkDiscarded(QueuedMessage& record, Vector<QueuedMessage*>& to_destroy);
   void Dispose(Vector<QueuedMessage*>& records, Garbage& garbage);
 
@@ -182,6 +221,11 @@ class MessageQueue {
   bool flushing_ = false;
   bool may_release_ = false;  // Spare chunks or the index may need freeing.
   QueueIndex index_;
+  Timetable timetable_;
+  Vector<HeldMessage*> replaced_;
+  Vector<Wake> wakes_;
+  // Above those of listeners and retained messages, which garbage takes first.
+  std::uint64_t next_rank_ = std::uint64_t{3} << 62U;
   // While discarded payloads wait for their destructors, no chunk is reused.
   std::size_t holds_ = 0;
   Vector<Chunk*> held_chunks_;

@@ -57,9 +57,27 @@ void Observers::Tell(const MessageFrame& frame, const Listener& listener,
                      Turn turn) {
   for (Entry& entry : observers_) {
     const Open* open = entry.Find(frame);
-    if (open != nullptr && open->number != 0)
-      entry.observer->OnTurn(open->number, listener.Where(), turn);
+    if (open == nullptr || open->number == 0) continue;
+    const MessageView& message = frame.Message();
+    if (listener.flags.edits != 0 &&
+        (turn == Turn::kRan || turn == Turn::kRanAndStopped))
+      entry.observer->OnEdit(open->number, message);
+    if (static_cast<Origin>(frame.Mark()) == Origin::kRequest) {
+      const auto& question = static_cast<const Question&>(message);
+      if (question.answer != nullptr)
+        entry.observer->OnAnswer(
+            open->number,
+            message.WithPayload(question.answer_type, question.answer)
+                .WithEditing(false));
+    }
+    entry.observer->OnTurn(open->number, listener.Where(), turn);
   }
+}
+
+void Observers::TellRemoval(const ListenerInfo& listener,
+                            const Removal& removal) {
+  for (const Entry& entry : observers_)
+    entry.observer->OnRemoval(listener, removal);
 }
 
 void Observers::End(const MessageFrame& frame) {

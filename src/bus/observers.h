@@ -28,6 +28,7 @@ class Observers {
   bool Begin(const MessageFrame& frame, const Causes* causes);
   void Tell(const MessageFrame& frame, const Listener& listener, Turn turn);
   void End(const MessageFrame& frame);
+  void TellRemoval(const ListenerInfo& listener, const Removal& removal);
 
  private:
   struct Open {

@@ -12,26 +12,38 @@
 
 namespace tagbus::internal {
 
-// A listener's group holds, from the top bit down, whether it is partial, its
-// tag's index and its tag's depth. The first two together are its channel.
+// A listener's group is the key of its list, above the depth of its tag. That
+// key is the tag's index and at most one of these flags.
 inline constexpr std::uint32_t kDepthBits = 7;
+inline constexpr std::uint32_t kExactKey = 0;
 inline constexpr std::uint32_t kPartialKey = 1U << (31 - kDepthBits);
+inline constexpr std::uint32_t kResponderKey = kPartialKey / 2;
+inline constexpr std::uint32_t kWaiterKey = kPartialKey / 4;
 
-TAGBUS_ALWAYS_INLINE std::uint32_t ListKeyOf(Tag tag, bool partial) {
-  return TagAccess::Index(tag) | (partial ? kPartialKey : 0);
+TAGBUS_ALWAYS_INLINE std::uint32_t ListKeyOf(Tag tag, std::uint32_t flag) {
+  return TagAccess::Index(tag) | flag;
 }
 TAGBUS_ALWAYS_INLINE std::uint32_t ListKeyOf(const Listener& listener) {
   return listener.group >> kDepthBits;
 }
-inline std::uint32_t GroupOf(Tag tag, bool partial) {
-  return (ListKeyOf(tag, partial) << kDepthBits) |
+inline std::uint32_t GroupOf(Tag tag, std::uint32_t flag) {
+  return (ListKeyOf(tag, flag) << kDepthBits) |
          static_cast<std::uint32_t>(tag.Depth());
 }
 inline Tag TagOf(const Listener& listener) {
-  return TagAccess::At(ListKeyOf(listener) & ~kPartialKey);
+  return TagAccess::At(ListKeyOf(listener) % kWaiterKey);
+}
+inline int DepthOf(const Listener& listener) {
+  return static_cast<int>(listener.group % (1U << kDepthBits));
 }
 inline bool IsPartial(const Listener& listener) {
   return (ListKeyOf(listener) & kPartialKey) != 0;
+}
+inline bool IsResponder(const Listener& listener) {
+  return (ListKeyOf(listener) & kResponderKey) != 0;
+}
+inline bool IsWaiter(const Listener& listener) {
+  return (ListKeyOf(listener) & kWaiterKey) != 0;
 }
 
 // Higher priority, then the deeper tag, then the earlier registration.

@@ -26,14 +26,15 @@ void BusState::ForEachPart(Tag tag, const Target& target, Visit visit) {
   if (!target.IsNone()) targets_.ForEachPart(tag, target, visit);
 }
 
-// A listener that would not hear a type never will, so a long search notes
-// where it got to, and the next one for that type goes on from there.
+// A listener that would not hear a type never will unless it is resumed, so a
+// long search notes where it got to, and the next one for that type goes on
+// from there.
 bool BusState::WouldReach(Tag tag, std::optional<TypeId> type,
                           const Target& target) {
   constexpr std::ptrdiff_t kShortSearch = 8;
   constexpr std::size_t kMostSearches = 4096;
   const auto hears = [&](const Listener* listener) {
-    if (!listeners.IsLive(*listener)) return false;
+    if (!listeners.IsLive(*listener) || listener->IsPaused()) return false;
     const TypeId taken = type.has_value() ? listener->PayloadType() : TypeId();
     return taken.IsVoid() || type->IsA(taken);
   };
@@ -47,7 +48,8 @@ bool BusState::WouldReach(Tag tag, std::optional<TypeId> type,
     if (searches_.size() > kMostSearches) searches_.clear();
     std::ptrdiff_t& passed =
         searches_[{list.Layout(), part.begin - list.begin(),
-                   type.has_value() ? FingerprintOf(*type) : 1}];
+                   (type.has_value() ? FingerprintOf(*type) : 1) +
+                       (std::uint64_t{listeners.Resumptions()} << 32U)}];
     passed = std::find_if(part.begin + passed, part.end, hears) - part.begin;
     found = part.begin + passed != part.end;
   });
@@ -63,7 +65,10 @@ ListenerInfo BusState::Describe(const Listener& listener) const {
           .target = listener.flags.targeted != 0 ? targets_.TargetOf(listener)
                                                  : Target(),
           .payload = listener.PayloadType(),
-          .registered_at = listener.Where()};
+          .registered_at = listener.Where(),
+          .edits = listener.flags.edits != 0,
+          .paused = listener.IsPaused(),
+          .responder = IsResponder(listener)};
 }
 
 }  // namespace internal
@@ -77,6 +82,7 @@ template <class Less>
 std::vector<ListenerInfo> DescribeInOrder(const BusState& bus,
                                           internal::Vector<Listener*> listeners,
                                           Less less) {
+  std::erase_if(listeners, [](const Listener* one) { return IsWaiter(*one); });
   std::ranges::sort(listeners, less);
   std::vector<ListenerInfo> described;
   described.reserve(listeners.size());
@@ -119,7 +125,7 @@ std::vector<ListenerInfo> MessageBus::Listeners(Tag tag,
 std::vector<std::pair<Tag, std::size_t>> MessageBus::ListenerCounts() const {
   std::vector<std::pair<Tag, std::size_t>> counts;
   for (const Listener* listener : core_->listeners.All()) {
-    if (!core_->listeners.IsLive(*listener)) continue;
+    if (!core_->listeners.IsLive(*listener) || IsWaiter(*listener)) continue;
     if (counts.empty() || counts.back().first != TagOf(*listener))
       counts.emplace_back(TagOf(*listener), 0);
     ++counts.back().second;

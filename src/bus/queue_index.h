@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "src/bus/labels.h"
+#include "src/support/hash_containers.h"
 #include "tagbus/bus/target.h"
 #include "tagbus/core/internal/vector.h"
 
@@ -25,10 +26,11 @@ class QueueIndex {
     std::byte* record = nullptr;
   };
 
-  bool IsInUse() const { return !heads_.empty(); }
+  bool IsInUse() const { return !heads_.empty() || !flushed.empty(); }
   // Whether it should be reset for a queue of this length.
   bool NeedsResize(std::size_t messages) const {
-    return messages > 2 * heads_.size() || links_.size() > 8 * messages;
+    return messages > 2 * heads_.size() || heads_.empty() ||
+           links_.size() > 8 * messages;
   }
   void Reset(std::size_t messages) {
     heads_.assign(std::bit_ceil(messages), 0);
@@ -41,10 +43,11 @@ class QueueIndex {
     constexpr std::size_t kKept = 2048;
     if (std::max(heads_.capacity(), links_.capacity()) > kKept) *this = {};
     heads_.clear();
+    flushed.clear();
   }
 
   void Add(QueuedMessage& record, std::size_t segment) {
-    ForEachKey(record, [&](const Target& key) {
+    ForEachKey(record.message, ScopesOf(record), [&](const Target& key) {
       std::uint32_t& head = HeadOf(key);
       links_.push_back({&record, static_cast<std::uint32_t>(segment), head});
       head = static_cast<std::uint32_t>(links_.size());
@@ -70,6 +73,8 @@ class QueueIndex {
   }
 
   Place filled;
+  // How far each subtree has been flushed on its own.
+  HashMap<Tag, Place> flushed;
 
  private:
   struct Link {

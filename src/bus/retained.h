@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/bus/kept_message.h"
 #include "src/support/hash_containers.h"
 #include "src/support/pointer_table.h"
 #include "tagbus/bus/message_view.h"
@@ -16,68 +17,40 @@
 
 namespace tagbus::internal {
 
-// Counted, so that a delivery can pin the message that it is reading.
-struct RetainedMessage : BoxHeader {
-  // Runs the payload's constructor.
-  RetainedMessage(const Parcel& source, WeakRef in_scope);
-
-  TAGBUS_ALWAYS_INLINE static std::uint64_t KeyOf(Tag tag,
-                                                  const Target& target) {
-    return target.Number() + (std::uint64_t{TagAccess::Index(tag)} << 24U);
-  }
-  std::uint64_t Key() const {
-    return KeyOf(message.Channel(), message.GetTarget());
-  }
-
-  ErasedValue payload;
-  MessageView message;
-  WeakRef scope;
-  bool is_trivial;
-  std::uint64_t sequence = 0;
-  RetainedMessage* next_in_table = nullptr;
-};
-
 class RetainedStore {
  public:
   TAGBUS_ALWAYS_INLINE bool IsEmpty() const { return table_.IsEmpty(); }
 
   // The usual way to retain: a plain payload takes the place of the last one,
   // which nobody is reading. Null, with nothing changed, in any other case.
-  TAGBUS_ALWAYS_INLINE RetainedMessage* Overwrite(const Parcel& parcel,
-                                                  WeakRef scope) {
+  TAGBUS_ALWAYS_INLINE KeptMessage* Overwrite(const Parcel& parcel,
+                                              WeakRef scope) {
     const MessageView& sent = parcel.message;
-    RetainedMessage* kept = table_.Find(
-        RetainedMessage::KeyOf(sent.Channel(), sent.GetTarget()),
-        [&sent](const RetainedMessage& other) TAGBUS_INLINE_LAMBDA {
+    KeptMessage* kept = table_.Find(
+        KeptMessage::KeyOf(sent.Channel(), sent.GetTarget()),
+        [&sent](const KeptMessage& other) TAGBUS_INLINE_LAMBDA {
           return other.message.Channel() == sent.Channel() &&
                  other.message.GetTarget().IsIdenticalTo(sent.GetTarget());
         });
-    if (kept == nullptr || kept->references > 1 || !kept->is_trivial ||
-        !parcel.ops->IsTrivial() || kept->scope != scope ||
-        kept->message.Type().Info() != sent.Type().Info()) {
-      return nullptr;
-    }
-    void* payload = kept->payload.Data();
-    if (payload != sent.Data()) parcel.ConstructAt(payload);
-    kept->message = sent.WithPayload(sent.Type(), payload);
+    if (kept == nullptr || !kept->Overwrite(parcel, scope)) return nullptr;
     kept->sequence = next_sequence_++;
     return kept;
   }
 
   // Takes a reference of its own, unless the message's target is dead.
-  void Put(RetainedMessage* message, Garbage& garbage);
+  void Put(KeptMessage* message, Garbage& garbage);
 
   // A plain id can stand for several. Then this is the newest.
-  RetainedMessage* Find(Tag tag, const Target& target) const;
+  KeptMessage* Find(Tag tag, const Target& target) const;
   // Finds a message again, for as long as it is neither replaced nor removed.
   struct Ticket {
     std::uint64_t key;
     std::uint64_t sequence;
   };
-  RetainedMessage* Find(Ticket ticket) const;
+  KeptMessage* Find(Ticket ticket) const;
   // Those that such a listener hears, oldest first.
-  Vector<RetainedMessage*> Matching(Tag tag, Match match,
-                                    const Target& target) const;
+  Vector<KeptMessage*> Matching(Tag tag, Match match,
+                                const Target& target) const;
 
   // Those that give a number do not count messages about dead objects.
   std::size_t Remove(Tag tag, const Target& target, Garbage& garbage);
@@ -87,19 +60,18 @@ class RetainedStore {
   std::size_t Clear(Garbage& garbage);
 
  private:
-  using Messages = HashSet<RetainedMessage*>;
+  using Messages = HashSet<KeptMessage*>;
   // A tag that has messages on it or below it.
   struct Branch {
     Messages messages;
     HashSet<Tag> children;
   };
 
-  void Remove(RetainedMessage* message, Garbage& garbage);
-  Vector<RetainedMessage*> WithKey(const Target& key) const;
-  void Gather(Tag tag, Match match, Vector<RetainedMessage*>& messages) const;
+  void Remove(KeptMessage* message, Garbage& garbage);
+  void Gather(Tag tag, Match match, Vector<KeptMessage*>& messages) const;
 
-  PointerTable<RetainedMessage> table_;
-  HashMap<std::uint64_t, Messages> by_key_;  // By Target::Number.
+  PointerTable<KeptMessage> table_;
+  KeptIndex by_key_;
   HashMap<Tag, Branch> by_tag_;
   // Above every listener's serial, so that garbage takes listeners first.
   std::uint64_t next_sequence_ = std::uint64_t{1} << 63U;

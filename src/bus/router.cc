@@ -50,7 +50,9 @@ Router::Topic& Router::MakeTopic(Tag tag) {
 }
 
 // Every change to a list goes through here.
-ListenerList& Router::ListToModify(Topic& topic, bool partial) {
+ListenerList& Router::ListToModify(Topic& topic, const Listener& listener) {
+  if (IsResponder(listener)) return topic.responders;
+  const bool partial = IsPartial(listener);
   if (topic.has_subtree_route)
     partial ? InvalidateSubtree(topic) : InvalidateOwnRow(topic);
   return partial ? topic.partial : topic.exact;
@@ -61,12 +63,12 @@ ListenerList& Router::ListFor(Listener& listener) {
   Topic* topic = FindTopic(tag);
   if (topic == nullptr) topic = &MakeTopic(tag);
   listener.list = topic->number;
-  return ListToModify(*topic, IsPartial(listener));
+  return ListToModify(*topic, listener);
 }
 
 void Router::Remove(Listener& listener, Garbage& garbage) {
-  store_.Remove(ListToModify(topics_[listener.list], IsPartial(listener)),
-                listener, garbage);
+  store_.Remove(ListToModify(topics_[listener.list], listener), listener,
+                garbage);
 }
 
 void Router::Clear(Garbage& garbage) {
@@ -75,6 +77,7 @@ void Router::Clear(Garbage& garbage) {
   for (Topic* topic : topics_by_tag_.All()) {
     store_.RemoveAll(topic->exact, garbage);
     store_.RemoveAll(topic->partial, garbage);
+    store_.RemoveAll(topic->responders, garbage);
     topics_by_tag_.Erase(topic);
   }
   topics_.Clear();
@@ -101,6 +104,11 @@ Route Router::RouteOf(Tag tag) {
   }
   row->key = index;
   return row->route;
+}
+
+Route Router::RespondersOf(Tag tag) const {
+  const Topic* topic = FindTopic(tag);
+  return topic != nullptr ? topic->responders.Whole() : Route();
 }
 
 Route Router::SubtreeRoute(Topic& topic) {

@@ -48,6 +48,7 @@ class Router {
 
   // For a valid tag.
   Route RouteOf(Tag tag);
+  Route RespondersOf(Tag tag) const;
 
   // Calls `visit(list)` for each list that a valid tag reaches. Unlike RouteOf,
   // this changes nothing.
@@ -77,6 +78,7 @@ class Router {
     bool is_cached_child = false;  // Of its parent.
     ListenerList exact;
     ListenerList partial;
+    ListenerList responders;
     Route subtree_route;
     Merged own_memory;
     Merged subtree_memory;
@@ -89,7 +91,7 @@ class Router {
   Topic* FindTopic(Tag tag) const;
   Topic& NearestTopic(Tag tag);
   Topic& MakeTopic(Tag tag);
-  ListenerList& ListToModify(Topic& topic, bool partial);
+  ListenerList& ListToModify(Topic& topic, const Listener& listener);
 
   Route SubtreeRoute(Topic& topic);
   Route Combine(ListenerList& list, const Route& above, Merged& memory);

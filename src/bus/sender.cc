@@ -7,15 +7,19 @@ namespace tagbus {
 
 using internal::BusState;
 
-bool Sender::Queue(const Parcel& parcel, const ScopeRef& scope) const {
-  if (inbox_ == nullptr) return false;
-  const Tag tag = parcel.message.Channel();
-  const SourceLocation where = parcel.message.SentFrom();
-  return BusState::Admits(inbox_->Bus(), tag, scope, "queue", where) &&
-         BusState::Admits(inbox_->Bus(), tag, scope_, "queue", where) &&
-         inbox_->Post(parcel,
-                      {BusState::LifeOf(scope), BusState::LifeOf(scope_)},
-                      nullptr);
+bool Sender::Queue(const Parcel& parcel, const ScopeRef& scope,
+                   Timing timing) const {
+  if (inbox_ == nullptr ||
+      !BusState::Admits(inbox_->Bus(), parcel, scope, "queue") ||
+      !(scope_.IsNone() ||
+        BusState::Admits(inbox_->Bus(), parcel, scope_, "queue"))) {
+    return false;
+  }
+  const internal::Scopes scopes = {BusState::LifeOf(scope),
+                                   BusState::LifeOf(scope_)};
+  return timing.IsNone() ? inbox_->Post(parcel, scopes, nullptr)
+                         : inbox_->PostHeld(parcel, scopes, nullptr, timing,
+                                            /*replaces=*/false);
 }
 
 bool Sender::IsOpen() const {

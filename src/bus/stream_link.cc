@@ -1,30 +1,12 @@
 #include "tagbus/bus/internal/stream_link.h"
 
 #include <cstddef>
-#include <exception>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "tagbus/core/diagnostics.h"
 
 namespace tagbus::internal {
-namespace {
-
-void GiveUp(const Waiter& waiter) {
-  // Or a Task that the frame's own locals keep alive would destroy it again.
-  if (waiter.waiting_flag != nullptr) *waiter.waiting_flag = false;
-  if (waiter.self_owning) waiter.coroutine.destroy();
-}
-
-}  // namespace
-
-void StreamLink::Resume(const Waiter& waiter) {
-  if (waiter.waiting_flag != nullptr) *waiter.waiting_flag = false;
-  // A coroutine that throws stays suspended at its end.
-  absl::Cleanup if_it_throws = [&] { GiveUp(waiter); };
-  waiter.coroutine.resume();
-  std::move(if_it_throws).Cancel();
-}
 
 // Coroutines that answer each other never nest: the one that is running finds
 // its next message in the buffer, for ever. So their echoes are counted, for as
@@ -34,8 +16,8 @@ bool StreamLink::MayGoOn(const Waiter& waiter) {
   constexpr std::size_t kMostEchoes = 100'000;
   const Tag echo = std::exchange(last_echo_, {});
   if (!echo.IsValid() || !open_ || !bus_life_.IsAlive()) return true;
-  if (waiter.echoes == nullptr && !is_waking_) return true;
-  std::size_t& echoes = waiter.echoes != nullptr ? *waiter.echoes : echoes_;
+  if (waiter.task == nullptr && !is_waking_) return true;
+  std::size_t& echoes = waiter.task != nullptr ? waiter.task->echoes : echoes_;
   if (++echoes <= kMostEchoes) return true;
   bus_->core_->listeners.RefuseNesting();
   Report("a coroutine has answered ", kMostEchoes,
@@ -50,40 +32,28 @@ void StreamLink::Park(const Waiter& waiter) {
   if (waiter_.coroutine)
     Fatal("two coroutines are awaiting one Stream: give each its own");
   if (!IsOwnerAlive()) {
-    GiveUp(waiter);
+    waiter.GiveUp();
     return;
   }
-  if (waiter.waiting_flag != nullptr) *waiter.waiting_flag = true;
-  if (waiter.echoes != nullptr) *waiter.echoes = 0;
+  waiter.Park();
   waiter_ = waiter;
 }
 
-void StreamLink::Wake() {
+void StreamLink::Wake(bool from_destructor) {
   const Waiter waiter = std::exchange(waiter_, {});
   if (!waiter.coroutine) return;
   echoes_ = 0;
   is_waking_ = true;
   const absl::Cleanup woken = [this] { is_waking_ = false; };
-  if (!while_owned_.ExecuteIfBound(waiter)) GiveUp(waiter);
+  if (!while_owned_.ExecuteIfBound(waiter, from_destructor)) waiter.GiveUp();
 }
 
 void StreamLink::Close() {
   open_ = false;
-#if defined(__cpp_exceptions)
-  // This runs in a destructor, and there may be no sender to throw to.
-  try {
-    Wake();
-  } catch (const std::exception& exception) {
-    Report("a coroutine threw after its Stream had ended: ", exception.what());
-  } catch (...) {
-    Report("a coroutine threw after its Stream had ended");
-  }
-#else
-  Wake();
-#endif
+  Wake(/*from_destructor=*/true);
 }
 
-void StreamLink::Abandon() { GiveUp(std::exchange(waiter_, {})); }
+void StreamLink::Abandon() { std::exchange(waiter_, {}).GiveUp(); }
 
 bool StreamLink::Accepts(std::size_t buffered, Tag tag) {
   if (!waiter_.coroutine) last_echo_ = tag;

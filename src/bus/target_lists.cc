@@ -28,9 +28,9 @@ TargetLists::Splice::~Splice() {
     lists_.spare_pieces_.push_back(std::move(pieces_));
 }
 
-TargetLists::Part TargetLists::Search(const List& list, std::uint32_t channel) {
+TargetLists::Part TargetLists::Search(const List& list, std::uint32_t key) {
   const auto found = std::ranges::equal_range(
-      list.listeners, channel, {},
+      list.listeners, key, {},
       [](const Listener* listener) { return ListKeyOf(*listener); });
   return {found.begin(), found.end()};
 }
@@ -40,7 +40,7 @@ ListenerList& TargetLists::ListFor(Listener& listener, const Target& target) {
   List* list = table_.Find(target.Number(), [&](List& other) {
     if (other.target.IsIdenticalTo(target)) return true;
     if (other.Key() == target.Number())
-      other.needs_splice = shares_number = true;
+      other.shares_number = shares_number = true;
     return false;
   });
   if (list != nullptr) {
@@ -49,7 +49,9 @@ ListenerList& TargetLists::ListFor(Listener& listener, const Target& target) {
     std::tie(list, listener.list) = pool_.Make(target);
     table_.Insert(list);
   }
-  list->needs_splice |= shares_number || IsPartial(listener);
+  list->shares_number |= shares_number;
+  if (IsPartial(listener) && DepthOf(listener) < list->shallowest_partial)
+    list->shallowest_partial = static_cast<std::uint8_t>(DepthOf(listener));
   return list->listeners;
 }
 
@@ -75,7 +77,7 @@ void TargetLists::Forget(const Target& target, Garbage& garbage) {
       return other.target == target;
     });
     if (list == nullptr) return;
-    more = list->needs_splice;
+    more = list->shares_number;
     Destroy(*list, garbage);
   }
 }

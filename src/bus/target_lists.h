@@ -1,5 +1,5 @@
 // Keeps the listeners that have a target. Each target has one list, sorted by
-// channel, so that those for a message lie side by side. Nothing is cached: a
+// list key, so that those for a message lie side by side. Nothing is cached: a
 // message about a target finds them with one probe, and runs them before, after
 // or among the listeners that its tag reaches.
 
@@ -60,11 +60,21 @@ class TargetLists {
           return other.target.Number() == target.Number();
         });
     if (list == nullptr) return true;
-    if (list->needs_splice || !list->target.IsIdenticalTo(target))
+    if (list->shares_number || !list->target.IsIdenticalTo(target))
         [[unlikely]] {
       return false;
     }
-    const auto [begin, end] = On(*list, ListKeyOf(message.Channel(), false));
+    Part own = On(*list, ListKeyOf(message.Channel(), kExactKey));
+    // Listeners by type are partial, and mostly hear their own tag.
+    if (list->shallowest_partial != kNoPartial) [[unlikely]] {
+      if (message.Channel().Depth() > list->shallowest_partial) return false;
+      const Part partial = On(*list, ListKeyOf(message.Channel(), kPartialKey));
+      if (partial.begin != partial.end) {
+        if (own.begin != own.end) return false;
+        own = partial;
+      }
+    }
+    const auto [begin, end] = own;
     if (begin == end) return true;
     if (route.IsEmpty()) {
       route = {begin, end};
@@ -86,15 +96,26 @@ class TargetLists {
   void ForEachPart(Tag tag, const Target& target, Visit visit) const {
     table_.Find(target.Number(), [&](const List& list) {
       if (list.target != target) return false;
-      visit(list.listeners, On(list, ListKeyOf(tag, false)));
+      visit(list.listeners, On(list, ListKeyOf(tag, kExactKey)));
       if (!IsPartial(*list.listeners.end()[-1])) return false;
       for (Tag level = tag; level.IsValid(); level = level.Parent())
-        visit(list.listeners, On(list, ListKeyOf(level, true)));
+        visit(list.listeners, On(list, ListKeyOf(level, kPartialKey)));
+      return false;
+    });
+  }
+
+  // Calls `visit(part)` for the listeners with that key.
+  template <class Visit>
+  void ForEachOn(std::uint32_t key, const Target& target, Visit visit) const {
+    table_.Find(target.Number(), [&](const List& list) {
+      if (list.target == target) visit(On(list, key));
       return false;
     });
   }
 
  private:
+  static constexpr std::uint8_t kNoPartial = 0xff;
+
   // Unlike a Route, it is returned in registers.
   struct Part {
     Route::Place begin;
@@ -108,27 +129,27 @@ class TargetLists {
     std::uint64_t Key() const { return target.Number(); }
 
     TAGBUS_NO_UNIQUE_ADDRESS ListenerList listeners;
-    // It has had a partial listener, or another list has had its number.
-    bool needs_splice = false;
+    bool shares_number = false;  // Another list has had its target's number.
+    std::uint8_t shallowest_partial = kNoPartial;  // Of all that it has had.
     Target target;
     List* next_in_table = nullptr;
   };
 
-  TAGBUS_ALWAYS_INLINE static Part On(const List& list, std::uint32_t channel) {
+  TAGBUS_ALWAYS_INLINE static Part On(const List& list, std::uint32_t key) {
     constexpr std::ptrdiff_t kFew = 8;
     Route::Place begin = list.listeners.begin();
     const Route::Place last = list.listeners.end();
     if (last - begin > kFew) [[unlikely]] {
-      return Search(list, channel);
+      return Search(list, key);
     }
-    while (ListKeyOf(**begin) != channel) {
+    while (ListKeyOf(**begin) != key) {
       if (++begin == last) return {};
     }
     Route::Place end = begin + 1;
-    while (end != last && ListKeyOf(**end) == channel) ++end;
+    while (end != last && ListKeyOf(**end) == key) ++end;
     return {begin, end};
   }
-  static Part Search(const List& list, std::uint32_t channel);
+  static Part Search(const List& list, std::uint32_t key);
   void Destroy(List& list, Garbage& garbage);
 
   ListenerStore& store_;

@@ -1,4 +1,5 @@
-// The slow turns of a listener: a derived or wrong payload type, `once`, and a
+// The slow turns of a listener: a derived or wrong payload type, a message that
+// it may not edit, `once`, and a
 // target that can die.
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "src/bus/order.h"
 #include "tagbus/bus/internal/bus_adapter.h"
 #include "tagbus/core/diagnostics.h"
+#include "tagbus/tags/channel_type.h"
 
 namespace tagbus::internal {
 namespace {
@@ -37,6 +39,19 @@ void SkipWrongType(Listener& listener, Frame& frame) {
   }
 }
 
+// Skips a listener that edits, unless the message allows that.
+bool SkipsNotEditable(Listener& listener, Frame& frame) {
+  const MessageView& message = static_cast<MessageFrame&>(frame).Message();
+  if (listener.flags.edits == 0 || message.IsEditable()) return false;
+  if (listener.IsOwnerAlive()) {
+    frame.Skip(Turn::kNotEditable);
+    BusOf(frame).ReportNotEditable(listener, message);
+  } else {
+    frame.SkipDead(listener);
+  }
+  return true;
+}
+
 }  // namespace
 
 void RunConverted(Listener& listener, const void* payload, Frame& frame,
@@ -44,6 +59,7 @@ void RunConverted(Listener& listener, const void* payload, Frame& frame,
   const TypeId taken = listener.PayloadType();
   const void* base = type.Cast(payload, taken);
   if (base == nullptr) return SkipWrongType(listener, frame);
+  if (SkipsNotEditable(listener, frame)) return;
   listener.ops->thunk(listener, base, frame, taken);
 }
 
@@ -58,11 +74,11 @@ void RunGuarded(Listener& listener, const void* payload, Frame& frame,
     if (payload == nullptr) return SkipWrongType(listener, frame);
     type = taken;
   }
+  if (SkipsNotEditable(listener, frame)) return;
   std::optional<BoxPin> pin;
   if (listener.flags.once != 0) {
     if (kind.binding.boxed) pin.emplace(listener.binding.Read<BoxHeader*>());
-    Garbage garbage;
-    bus.Remove(listener, garbage);
+    bus.RemoveOnce(listener);
   }
   kind.alone.thunk(listener, payload, frame, type);
 }
@@ -74,6 +90,26 @@ void ReportSliced(TypeId type, Tag tag, SourceLocation where) {
          "shared_ptr to it in a struct");
 }
 
+bool BusState::IsFirstReport(const Listener& listener, std::uint64_t fault) {
+  auto& [serial, reported] = wrong_types_[listener.binding.slot];
+  if (std::exchange(serial, listener.serial) != listener.serial)
+    reported.clear();
+  if (std::ranges::find(reported, fault) != reported.end()) return false;
+  reported.push_back(fault);
+  return true;
+}
+
+void BusState::ReportNotEditable(const Listener& listener,
+                                 const MessageView& message) {
+  if (!IsFirstReport(listener, FingerprintOf(message.Type()))) return;
+  Report("the listener on \"", TagOf(listener).Name(), "\" registered at ",
+         listener.Where(), " takes ", listener.PayloadType().Name(),
+         "&, so it skipped a message that may not be edited, sent on \"",
+         message.Channel().Name(), "\" from ", message.SentFrom(),
+         "; send tagbus::Editable(variable) or a temporary, or take a const "
+         "reference");
+}
+
 bool BusState::ReportWrongType(const Listener& listener,
                                const MessageView& message) {
   const TypeId sent = message.Type();
@@ -82,12 +118,13 @@ bool BusState::ReportWrongType(const Listener& listener,
   const Tag own_tag = TagOf(listener);
   if (own_tag != message.Channel() && near_miss.empty()) return false;
 
-  auto& [serial, reported] = wrong_types_[listener.binding.slot];
-  if (std::exchange(serial, listener.serial) != listener.serial)
-    reported.clear();
-  if (std::ranges::find(reported, FingerprintOf(sent)) != reported.end())
+  if (!IsFirstReport(listener, FingerprintOf(sent))) return true;
+  // On a typed channel, one that takes a derived type just picks those out.
+  const std::optional<ChannelType> carried =
+      ChannelType::Find(message.Channel());
+  if (near_miss.empty() && carried.has_value() && carried->Accepts(sent) &&
+      carried->Accepts(taken))
     return true;
-  reported.push_back(FingerprintOf(sent));
   Report("the listener on \"", own_tag.Name(), "\" registered at ",
          listener.Where(), " takes ", taken.Name(), ", so it skipped ",
          sent.IsVoid() ? "a message without a payload" : sent.Name(),

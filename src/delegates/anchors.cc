@@ -84,9 +84,18 @@ bool IsRegistered(ListenerId id) {
   return listener != nullptr && store->IsLive(*listener);
 }
 
-bool Unregister(ListenerId id) {
+bool Unregister(ListenerId id, SourceLocation where) {
   ListenerStore* store = StoreOf(id);
-  return store != nullptr && store->Unregister(id);
+  return store != nullptr && store->Unregister(id, where);
+}
+
+bool SetPaused(ListenerId id, bool paused) {
+  ListenerStore* store = StoreOf(id);
+  return store != nullptr && store->SetPaused(id, paused);
+}
+
+bool IsPaused(ListenerId id) {
+  return IsRegistered(id) && StoreOf(id)->Find(id)->IsPaused();
 }
 
 }  // namespace tagbus::internal

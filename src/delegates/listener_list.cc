@@ -84,6 +84,7 @@ ListenerId ListenerStore::Insert(ListenerList& list, Listener& listener,
 }
 
 void ListenerStore::MarkRemoved(Listener& listener, Garbage& garbage) {
+  if (reports_removals_) host_.OnRemoving(listener);
   if (listener.Kind().binding.boxed)
     garbage.Release(listener.binding.Read<BoxHeader*>(), listener.serial);
   listener.ops = &kRemovedOps;

@@ -37,13 +37,36 @@ Listener* ListenerStore::Find(ListenerId id) {
   return registered ? listener : nullptr;
 }
 
-bool ListenerStore::Unregister(ListenerId id) {
+bool ListenerStore::Unregister(ListenerId id, SourceLocation where) {
   Listener* listener = Find(id);
   if (listener == nullptr) return false;
   const KeepAlive keep(*this);
   Garbage garbage;
+  if (reports_removals_) host_.OnUnregistering(where);
   host_.Remove(*listener, garbage);
   return true;
+}
+
+bool ListenerStore::SetPaused(ListenerId id, bool paused) {
+  Listener* listener = Find(id);
+  if (listener == nullptr || !IsLive(*listener)) return false;
+  if (paused == listener->IsPaused()) return true;
+  const ListenerKind& kind = listener->Kind();
+  auto& flags = listener->flags;
+  if (paused) {
+    flags.was_in_run = listener->ops == &kind.in_run;
+    listener->ops = &kind.paused;
+    return true;
+  }
+  listener->ops = flags.was_in_run != 0 ? &kind.in_run : &kind.alone;
+  if (flags.once != 0 || flags.target_can_die != 0)
+    listener->ops = &kind.guarded;
+  if (extra_ != nullptr) ++extra_->resumptions;
+  return true;
+}
+
+std::uint32_t ListenerStore::Resumptions() const {
+  return extra_ != nullptr ? extra_->resumptions : 0;
 }
 
 Vector<Listener*> ListenerStore::All() {
@@ -109,12 +132,13 @@ Vector<Listener*> ListenerStore::OwnedBy(const OwnerKey& owner) {
   return owned;
 }
 
-std::size_t ListenerStore::UnregisterAll(const OwnerKey& owner) {
+std::size_t ListenerStore::Unregister(Vector<Listener*> listeners,
+                                      SourceLocation where) {
   const KeepAlive keep(*this);
   Garbage garbage;
-  Vector<Listener*> owned = OwnedBy(owner);
-  RemoveInOrder(owned, garbage);
-  return owned.size();
+  if (reports_removals_) host_.OnUnregistering(where);
+  RemoveInOrder(listeners, garbage);
+  return listeners.size();
 }
 
 void ListenerStore::Sweep(Garbage& garbage) {

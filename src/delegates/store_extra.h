@@ -19,6 +19,7 @@ struct ListenerStore::Extra {
   Pool<Listener> pool;  // A listener's slot is one more than its number here.
   std::unique_ptr<OwnerIndex, Deleter> owner_index;
   std::uint32_t last_layout = 0;
+  std::uint32_t resumptions = 0;
   std::int32_t until_sweep = 0;
 
   std::uint32_t max_nesting = kDefaultMaxNesting;

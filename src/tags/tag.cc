@@ -1,6 +1,5 @@
 #include "tagbus/tags/tag.h"
 
-#include <atomic>
 #include <compare>
 #include <ostream>
 #include <string_view>
@@ -8,7 +7,6 @@
 #include "absl/status/statusor.h"
 #include "src/support/text.h"
 #include "tagbus/core/diagnostics.h"
-#include "tagbus/tags/tag_constant.h"
 #include "tagbus/tags/tag_registry.h"
 
 namespace tagbus {
@@ -36,16 +34,6 @@ std::strong_ordering operator<=>(Tag a, Tag b) {
 
 std::ostream& operator<<(std::ostream& out, Tag tag) {
   return out << tag.Name();
-}
-
-Tag TagConstant::Define() const {
-  const absl::StatusOr<Tag> tag = TagRegistry::Global().Add(name_, comment_);
-  if (!tag.ok()) {
-    internal::Report(internal::ToStd(tag.status().message()));
-    return {};
-  }
-  index_.store(internal::TagAccess::Index(*tag), std::memory_order_release);
-  return *tag;
 }
 
 }  // namespace tagbus

@@ -23,13 +23,14 @@ std::string DisplayText(std::string_view text) {
 }
 
 std::string_view ToString(Origin origin) {
-  constexpr std::array<std::string_view, 4> kNames = {"broadcast", "queued",
-                                                      "retained", "replayed"};
+  constexpr std::array<std::string_view, 8> kNames = {
+      "broadcast", "queued",    "retained", "replayed",
+      "delayed",   "requested", "replied",  "timed out"};
   return kNames[static_cast<std::size_t>(origin)];
 }
 
 std::string_view ToString(Turn turn) {
-  constexpr std::array<std::string_view, 9> kNames = {
+  constexpr std::array<std::string_view, 11> kNames = {
       "ran",
       "ran and stopped the broadcast",
       "threw",
@@ -38,7 +39,9 @@ std::string_view ToString(Turn turn) {
       "skipped: its target is dead",
       "skipped: it was unregistered before its turn",
       "skipped: an earlier listener stopped the broadcast",
-      "skipped: a newer retained message was delivered"};
+      "skipped: a newer retained message was delivered",
+      "skipped: it is paused",
+      "skipped: it edits, and the message is not editable"};
   return kNames[static_cast<std::size_t>(turn)];
 }
 

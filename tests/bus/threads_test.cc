@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "tagbus/bus/request.h"
 #include "tagbus/delegates/sparse_delegate.h"
 #include "tests/support/bus_fixture.h"
 #include "tests/support/producers.h"
@@ -79,6 +80,40 @@ TEST_F(Threads, AWaitEndsOnATimeoutOrAfterTheLastMessages) {
   int flushes = 0;
   for (; bus.WaitForMessages(); ++flushes) bus.Flush();
   EXPECT_EQ(flushes, 1);
+}
+
+TEST_F(Threads, RepliesFromWorkersRaceWithTimeoutsAndEachAskEndsOnce) {
+  std::vector<Reply<int>> replies;
+  bus.RegisterResponder(kFire, &owner, [&](const Reply<int>& reply) {
+    replies.push_back(reply);
+  });
+  std::vector<Answer<int>> answers;
+  answers.reserve(500);
+  for (int i = 0; i < 500; ++i)
+    answers.push_back(bus.Ask<int>(
+        kFire, {.timeout = std::chrono::seconds(i % 2 == 0 ? i : 9999)}));
+  const auto work = [replies, sender = bus.MakeSender()] {
+    for (const Reply<int>& reply : replies) {
+      reply.Send(1);
+      sender.QueueMessage(kIce, std::string(40, 'a'), {.coalesce = true});
+      sender.QueueMessage(kOther, {.after = std::chrono::seconds(1)});
+    }
+  };
+  std::thread first(work);
+  std::thread second(work);
+  for (int i = 0; i < 500; ++i) {
+    bus.AdvanceTime(std::chrono::seconds(1));
+    bus.Flush();
+  }
+  first.join();
+  second.join();
+  bus.Flush();
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const absl::StatusOr<int> answer = answers[i].Take();
+    EXPECT_TRUE(answer.ok()
+                    ? *answer == 1
+                    : i % 2 == 0 && absl::IsDeadlineExceeded(answer.status()));
+  }
 }
 
 TEST_F(Threads, ABusMayBeHandedFromOneThreadToAnother) {

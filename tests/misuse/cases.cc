@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/strings/string_view.h"
-#include "tagbus/bus/message_bus.h"
+#include "tagbus/bus/request.h"
 #include "tagbus/delegates/event.h"
 #include "tagbus/delegates/multicast_delegate.h"
 
@@ -53,7 +53,7 @@ void Misuse([[maybe_unused]] tagbus::MessageBus& bus,
 #elif CASE == 18  // a view would dangle
   bus.BroadcastRetained(kAny, std::span<int>());
 #elif CASE == 19  // write a listener as
-  bus.RegisterListener(kAny, [](Damage&) {});
+  bus.RegisterListener(kAny, [](Damage&&) {});
 #elif CASE == 20  // write a listener as
   bus.RegisterListener(kAny, [](const auto&) {});
 #elif CASE == 21  // write a listener as
@@ -70,6 +70,26 @@ void Misuse([[maybe_unused]] tagbus::MessageBus& bus,
   bus.QueueMessage(kAny, absl::string_view());
 #elif CASE == 27  // a view would dangle
   bus.QueueMessage(kAny, std::ref(plain));
+#elif CASE == 40  // base is private
+  struct Hidden : private tagbus::Object {
+  } hidden;
+  bus.RegisterListener(kAny, &hidden, [] {});
+#elif CASE == 41  // pass a tag first
+  bus.RegisterListener(&door, [] {});
+#elif CASE == 42  // a string is not a tag
+  bus.BroadcastMessage("Any", Damage());
+#elif CASE == 43  // this owner could dangle
+  bus.RegisterListener<&Plain::OnDamage>(plain);
+#elif CASE == 44  // captures and has no owner
+  bus.RegisterListener([&plain](const Damage& d) { plain.OnDamage(d); },
+                       {.priority = 1});
+#elif CASE == 45  // write a responder as
+  bus.RegisterResponder(kAny, &door, [](const Damage&) {});
+#elif CASE == 46  // defined with another payload type
+  bus.QueueMessage(kTyped, Heal());
+#elif CASE == 47  // a view would dangle
+  Damage damage;
+  bus.QueueMessage(kAny, tagbus::Editable(damage));
 #elif CASE == 30  // does not fit the delegate
   single.BindLambda([](const char*) { return 0; });
 #elif CASE == 31  // does not fit the delegate

@@ -25,19 +25,20 @@ class MessageView {
   // `data` points to a `type`, or is null for a message without a payload.
   TAGBUS_ALWAYS_INLINE MessageView(TypeId type, const void* data,
                                    Tag channel = {}, const Target& target = {},
-                                   SourceLocation sent_from = {})
+                                   SourceLocation sent_from = {},
+                                   bool editable = false)
       : type_(type),
         data_(data),
         target_(target.Copy()),
         file_(sent_from.File()),
-        line_(sent_from.Line()),
+        line_((sent_from.Line() & ~kEditable) | (editable ? kEditable : 0)),
         channel_(channel) {}
 
   // The tag that was broadcast.
   TAGBUS_ALWAYS_INLINE Tag Channel() const { return channel_; }
   TAGBUS_ALWAYS_INLINE const Target& GetTarget() const { return target_; }
   TAGBUS_ALWAYS_INLINE SourceLocation SentFrom() const {
-    return SourceLocation::Current(file_, line_);
+    return SourceLocation::Current(file_, line_ & ~kEditable);
   }
 
   TAGBUS_ALWAYS_INLINE bool HasPayload() const { return !type_.IsVoid(); }
@@ -47,7 +48,16 @@ class MessageView {
   // The same message with another payload, such as a copy or a base of its own.
   TAGBUS_ALWAYS_INLINE MessageView WithPayload(TypeId type,
                                                const void* data) const {
-    return {type, data, channel_, target_, SentFrom()};
+    return {type, data, channel_, target_, SentFrom(), IsEditable()};
+  }
+
+  // Whether a listener may change the payload, for later listeners to hear. It
+  // may for a temporary, a queued message and one that is sent as Editable.
+  TAGBUS_ALWAYS_INLINE bool IsEditable() const {
+    return (line_ & kEditable) != 0;
+  }
+  TAGBUS_ALWAYS_INLINE MessageView WithEditing(bool editable) const {
+    return {type_, data_, channel_, target_, SentFrom(), editable};
   }
 
   // Null unless the payload is a T or is declared to derive from one.
@@ -56,7 +66,15 @@ class MessageView {
     return static_cast<const T*>(type_.Cast(data_, TypeId::Of<T>()));
   }
 
+  // The same, and null unless it may be changed.
+  template <class T>
+  T* AsEditable() const {
+    return IsEditable() ? const_cast<T*>(As<T>()) : nullptr;
+  }
+
  private:
+  static constexpr std::uint32_t kEditable = 1U << 31U;  // In `line_`.
+
   TypeId type_;
   const void* data_ = nullptr;
   Target target_;

@@ -24,9 +24,35 @@ struct ListenerInfo {
   Target target;
   TypeId payload;  // Void if it hears every type.
   SourceLocation registered_at;
+  bool edits = false;  // It takes a `T&`.
+  bool paused = false;
+  bool responder = false;  // It hears requests, and no other messages.
 };
 
-enum class Origin : std::uint8_t { kBroadcast, kQueue, kRetained, kReplay };
+struct Removal {
+  enum class Cause : std::uint8_t {
+    kUnregistered,
+    kOwnerDead,
+    kTargetDead,
+    kOnce,
+    kForgotten,
+    kScopeClosed,
+    kCleared,
+  };
+  Cause cause = Cause::kUnregistered;
+  SourceLocation where;  // Of the call that did it. A destructor has no line.
+};
+
+enum class Origin : std::uint8_t {
+  kBroadcast,
+  kQueue,
+  kRetained,
+  kReplay,
+  kDelayed,  // From the queue, after a delay.
+  kRequest,
+  kReply,    // To an Ask. It has no payload if it is a failure.
+  kTimeout,  // Of an Ask, or the end of a Delay.
+};
 
 // Its methods must not change the bus.
 class BusObserver {
@@ -42,6 +68,14 @@ class BusObserver {
   virtual void OnTurn(std::uint64_t message, SourceLocation registered_at,
                       Turn turn) = 0;
   virtual void OnMessageEnd(std::uint64_t message, BroadcastResult result) = 0;
+
+  // Before OnTurn, if that listener took a `T&`, or answered a request at once.
+  virtual void OnEdit(std::uint64_t /*message*/,
+                      const MessageView& /*edited*/) {}
+  virtual void OnAnswer(std::uint64_t /*message*/,
+                        const MessageView& /*answer*/) {}
+  virtual void OnRemoval(const ListenerInfo& /*listener*/,
+                         const Removal& /*removal*/) {}
 };
 
 }  // namespace tagbus

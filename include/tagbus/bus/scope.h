@@ -15,6 +15,7 @@
 
 #include "tagbus/core/api.h"
 #include "tagbus/core/lifetime.h"
+#include "tagbus/core/source_location.h"
 
 namespace tagbus {
 
@@ -36,7 +37,7 @@ class ScopeRef {
   bool IsClosed() const { return named_ && !life_.IsAlive(); }
 
   // See Scope::Close.
-  TAGBUS_API void Close() const;
+  TAGBUS_API void Close(SourceLocation where = SourceLocation::Current()) const;
 
  private:
   friend class Scope;
@@ -58,10 +59,12 @@ class Scope {
     std::swap(ref_, other.ref_);
     return *this;
   }
-  ~Scope() { Close(); }
+  ~Scope() { Close({}); }
 
   // Removes all that is in the scope. Whatever names it afterwards is refused.
-  void Close() { ref_.Close(); }
+  void Close(SourceLocation where = SourceLocation::Current()) {
+    ref_.Close(where);
+  }
 
   bool IsOpen() const { return !ref_.IsClosed(); }
 

@@ -32,27 +32,36 @@ class Sender {
 
   // False if the bus is gone, the scope closed, the queue full or the tag
   // invalid.
-  template <internal::TagArgument TagType, internal::PayloadArgument T>
+  template <internal::TagArgument TagType,
+            internal::PayloadArgument T = internal::InBraces<TagType>>
   bool QueueMessage(const TagType& tag, T&& message,
                     const SendOptions& options = {},
                     SourceLocation where = SourceLocation::Current()) const {
     return internal::CopiesWhole(message, tag, where) &&
            Queue(internal::MakeParcel(tag, std::forward<T>(message),
                                       options.target, where),
-                 ScopeRef(options.scope));
+                 ScopeRef(options.scope), internal::TimingOf(options));
   }
-  template <internal::TagArgument TagType>
+  template <internal::BareTagArgument TagType>
   bool QueueMessage(const TagType& tag, const SendOptions& options = {},
                     SourceLocation where = SourceLocation::Current()) const {
     return Queue(internal::MakeParcel(tag, options.target, where),
-                 ScopeRef(options.scope));
+                 ScopeRef(options.scope), internal::TimingOf(options));
   }
-
-  template <internal::TagArgument TagType, class T>
+  template <internal::ByTypeArgument T>
+  bool QueueMessage(T&& message, const SendOptions& options = {},
+                    SourceLocation where = SourceLocation::Current()) const {
+    return QueueMessage(internal::ChannelOfSent<T>(), std::forward<T>(message),
+                        options, where);
+  }
+  template <internal::BareTagArgument TagType, class T>
   bool QueueMessage(const TagType& /*tag*/,
                     std::initializer_list<T> /*braces*/) const {
     return internal::RefuseBraces<T>();
   }
+  // For a type that is known at run time.
+  TAGBUS_API bool Queue(const Parcel& parcel, const ScopeRef& scope = {},
+                        Timing timing = {}) const;
 
   // False once the bus is gone or the scope closed.
   TAGBUS_API bool IsOpen() const;
@@ -66,8 +75,6 @@ class Sender {
 
   Sender(std::shared_ptr<internal::Inbox> inbox, ScopeRef scope)
       : inbox_(std::move(inbox)), scope_(scope) {}
-
-  TAGBUS_API bool Queue(const Parcel& parcel, const ScopeRef& scope) const;
 
   std::shared_ptr<internal::Inbox> inbox_;
   ScopeRef scope_;

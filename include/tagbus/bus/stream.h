@@ -5,6 +5,9 @@
 //     while (std::optional<Kill> kill = co_await kills.Next()) { ... }
 //   }
 //
+// `Listen(tag, owner)`, with no type, gives a Stream<void>. That hears every
+// message, also one without a payload, and gives its tag and target.
+//
 // A stream is registered from Listen until it is destroyed, and keeps a copy of
 // each message until it is awaited. Once the bus is gone or the listener
 // removed, Next gives what is left and then no value.
@@ -30,21 +33,31 @@
 
 namespace tagbus {
 
+// The tag that a message was sent on, and who it was about.
+struct Envelope {
+  Tag tag;
+  Target target;
+};
+
 template <class T>
 class [[nodiscard]] Stream {
-  static_assert(std::is_copy_constructible_v<T> && !internal::kBorrows<T>,
+  // What Next gives.
+  using Item = std::conditional_t<std::is_void_v<T>, Envelope, T>;
+  static_assert(std::is_copy_constructible_v<Item> && !internal::kBorrows<Item>,
                 "tagbus: a Stream keeps copies of its messages, so their type "
                 "must be copyable and not a view");
 
   struct State : internal::StreamLink {
     using StreamLink::StreamLink;
-    std::deque<T, internal::HookAllocator<T>> buffer;
+    using Entry = std::pair<Envelope, Item>;
+    std::deque<Entry, internal::HookAllocator<Entry>> buffer;
+    Envelope last;
   };
 
  public:
   class [[nodiscard]] Awaiter {
    public:
-    static constexpr bool kIsStreamAwaiter = true;
+    static constexpr bool kTaskMayAwait = true;
 
     explicit Awaiter(std::shared_ptr<State> state) : state_(std::move(state)) {}
     Awaiter(Awaiter&&) noexcept = default;
@@ -57,23 +70,12 @@ class [[nodiscard]] Stream {
 
     template <class Promise>
     bool await_suspend(std::coroutine_handle<Promise> coroutine) {
-      internal::Waiter waiter{coroutine};
-      if constexpr (!std::is_void_v<Promise>) {
-        waiter.self_owning =
-            std::is_base_of_v<std::suspend_never,
-                              decltype(coroutine.promise().final_suspend())>;
-      }
-      if constexpr (std::is_same_v<Promise, Task::promise_type>) {
-        static_assert(
-            alignof(T) <= Task::kFrameAlignment,
-            "tagbus: this message is too strictly aligned for a Task's frame");
-        waiter.waiting_flag = coroutine.promise().WaitingFlag();
-        waiter.echoes = coroutine.promise().Echoes();
-        if (coroutine.promise().IsCancelled()) {
-          coroutine.destroy();
-          return true;
-        }
-      }
+      static_assert(
+          !std::is_same_v<Promise, Task::promise_type> ||
+              alignof(Item) <= Task::kFrameAlignment,
+          "tagbus: this message is too strictly aligned for a Task's frame");
+      const internal::Waiter waiter = internal::Waiter::Of(coroutine);
+      if (waiter.DestroyIfCancelled()) return true;
       const bool has_answer = !state_->buffer.empty() || !state_->IsOpen();
       if (has_answer && state_->IsOwnerAlive() && state_->MayGoOn(waiter))
         return false;
@@ -82,10 +84,11 @@ class [[nodiscard]] Stream {
       return true;
     }
 
-    std::optional<T> await_resume() {
+    std::optional<Item> await_resume() {
       parked_ = {};
       if (state_ == nullptr || state_->buffer.empty()) return std::nullopt;
-      std::optional<T> message(std::move(state_->buffer.front()));
+      state_->last = state_->buffer.front().first;
+      std::optional<Item> message(std::move(state_->buffer.front().second));
       state_->buffer.pop_front();
       return message;
     }
@@ -112,6 +115,11 @@ class [[nodiscard]] Stream {
   // `co_await` it for a std::optional<T>, from one coroutine at a time.
   Awaiter Next() { return Awaiter(state_); }
 
+  // Of the message that Next gave last.
+  Envelope Last() const {
+    return state_ != nullptr ? state_->last : Envelope();
+  }
+
   // Stops listening. What is buffered can still be awaited.
   void Close() { listener_.Unregister(); }
 
@@ -128,11 +136,16 @@ class [[nodiscard]] Stream {
       if (state_ != nullptr) state_->Close();
     }
 
-    void operator()(Tag tag, const T& message) const {
-      if (!internal::CopiesWhole(message, tag, where_) ||
-          !state_->Accepts(state_->buffer.size(), tag))
+    void Feed(Tag tag, const Item* message) const {
+      if (message != nullptr && !internal::CopiesWhole(*message, tag, where_))
         return;
-      state_->buffer.push_back(message);
+      if (!state_->Accepts(state_->buffer.size(), tag)) return;
+      const Envelope envelope{tag, state_->CurrentTarget()};
+      if constexpr (std::is_void_v<T>) {
+        state_->buffer.emplace_back(envelope, envelope);
+      } else {
+        state_->buffer.emplace_back(envelope, *message);
+      }
       if (once_) state_->MarkEnded();
       state_->Wake();
     }
@@ -148,17 +161,27 @@ class [[nodiscard]] Stream {
 };
 
 template <class T, internal::TagArgument TagType, internal::OwnerArgument Owner>
-Stream<T> MessageBus::Listen(const TagType& tag, const Owner& owner,
+Stream<T> MessageBus::Listen(const TagType& tag, Owner&& owner,
                              const ListenerOptions& options,
                              SourceLocation where) {
   using Shared = typename Stream<T>::State;
   Stream<T> stream;
   stream.state_ = std::allocate_shared<Shared>(
       internal::HookAllocator<Shared>(), *this, owner);
-  stream.listener_ = RegisterListener(
-      tag, owner,
-      typename Stream<T>::Feeder(stream.state_, options.once, where), options,
-      where);
+  typename Stream<T>::Feeder feeder(stream.state_, options.once, where);
+  if constexpr (std::is_void_v<T>) {
+    stream.listener_ = RegisterListener(
+        tag, owner,
+        [feeder = std::move(feeder)](Tag sent) { feeder.Feed(sent, nullptr); },
+        options, where);
+  } else {
+    stream.listener_ = RegisterListener(
+        tag, owner,
+        [feeder = std::move(feeder)](Tag sent, const T& message) {
+          feeder.Feed(sent, std::addressof(message));
+        },
+        options, where);
+  }
   return stream;
 }
 

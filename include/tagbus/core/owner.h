@@ -1,7 +1,8 @@
 // Who a listener belongs to. A listener never runs after its owner has died.
 // An owner is any of:
 //
-//   - a pointer to an Object, or to a class with a `lifetime` member;
+//   - a pointer or a reference to an Object, or to a class with a `lifetime`
+//   member;
 //   - a std::shared_ptr or std::weak_ptr, held weakly and locked for each call;
 //   - an engine's own handle, through OwnerTraits;
 //   - `Unmanaged(pointer)`, when the caller promises to unregister in time.
@@ -155,7 +156,11 @@ auto HoldOwner(T* object) {
   } else if constexpr (Tracked<T>) {
     return TrackedOwner<T>{object, Track(object)};
   } else {
-    static_assert(kAlwaysFalse<T>,
+    static_assert(
+        !std::is_base_of_v<Object, T>,
+        "tagbus: this owner's tagbus::Object base is private or ambiguous: "
+        "derive from it publicly, and once");
+    static_assert(std::is_base_of_v<Object, T>,
                   "tagbus: this owner could dangle: derive it from "
                   "tagbus::Object, give it a public tagbus::Lifetime lifetime, "
                   "pass a shared_ptr, or write tagbus::Unmanaged(pointer)");
@@ -195,17 +200,33 @@ inline constexpr bool kIsWrappedOwner<RawOwner<T>> = true;
 template <class T>
 inline constexpr bool kIsWrappedOwner<TrackedOwner<T>> = true;
 
-// What may be written where an owner is expected.
 template <class T>
-concept OwnerArgument =
-    kIsWrappedOwner<T> ||
-    (std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>);
+concept OwnerPointer =
+    std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>;
+
+// An object that is passed by reference.
+template <class T>
+concept OwnerObject =
+    std::is_class_v<T> && !kIsWrappedOwner<std::remove_cv_t<T>>;
+
+template <OwnerObject T>
+auto HoldOwner(T& object) {
+  return HoldOwner(std::addressof(object));
+}
+
+// What may be written where an owner is expected.
+template <class T, class Plain = std::remove_cvref_t<T>>
+concept OwnerArgument = kIsWrappedOwner<Plain> || OwnerPointer<Plain> ||
+                        (std::is_class_v<Plain> &&
+                         (Tracked<Plain> || std::is_base_of_v<Object, Plain>));
 
 // Unlike HoldOwner, this takes any pointer: nothing is kept.
-template <OwnerArgument Owner>
+template <class Owner>
 OwnerKey KeyOf(const Owner& owner) {
   if constexpr (kIsWrappedOwner<Owner>) {
     return HoldOwner(owner).Key();
+  } else if constexpr (OwnerObject<Owner>) {
+    return KeyOfObject(std::addressof(owner));
   } else {
     return KeyOfObject(owner);
   }

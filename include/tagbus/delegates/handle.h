@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "tagbus/core/api.h"
+#include "tagbus/core/source_location.h"
 
 namespace tagbus {
 namespace internal {
@@ -25,7 +26,9 @@ struct ListenerId {
 };
 
 TAGBUS_API bool IsRegistered(ListenerId id);
-TAGBUS_API bool Unregister(ListenerId id);
+TAGBUS_API bool Unregister(ListenerId id, SourceLocation where = {});
+TAGBUS_API bool SetPaused(ListenerId id, bool paused);
+TAGBUS_API bool IsPaused(ListenerId id);
 
 template <class Kind>
 class Handle {
@@ -37,7 +40,15 @@ class Handle {
   bool IsValid() const { return IsRegistered(id_); }
 
   // Returns whether there was a listener to remove.
-  bool Unregister() const { return internal::Unregister(id_); }
+  bool Unregister(SourceLocation where = SourceLocation::Current()) const {
+    return internal::Unregister(id_, where);
+  }
+
+  // A paused listener hears nothing, and keeps its place. The first two return
+  // whether the handle is valid.
+  bool Pause() const { return SetPaused(id_, true); }
+  bool Resume() const { return SetPaused(id_, false); }
+  bool IsPaused() const { return internal::IsPaused(id_); }
 
   ListenerId Id() const { return id_; }
 
@@ -56,13 +67,18 @@ class [[nodiscard]] ScopedHandle {
   ScopedHandle& operator=(ScopedHandle&& other) noexcept {
     const Handle<Kind> next = other.Release();
     const Handle<Kind> previous = std::exchange(handle_, next);
-    if (previous != next) previous.Unregister();
+    if (previous != next) previous.Unregister({});
     return *this;
   }
-  ~ScopedHandle() { Unregister(); }
+  ~ScopedHandle() { Unregister({}); }
 
   bool IsValid() const { return handle_.IsValid(); }
-  bool Unregister() { return Release().Unregister(); }
+  bool Unregister(SourceLocation where = SourceLocation::Current()) {
+    return Release().Unregister(where);
+  }
+  bool Pause() const { return handle_.Pause(); }
+  bool Resume() const { return handle_.Resume(); }
+  bool IsPaused() const { return handle_.IsPaused(); }
   Handle<Kind> Get() const { return handle_; }
 
   // Leaves the listener registered.

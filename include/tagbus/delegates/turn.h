@@ -16,6 +16,8 @@ enum class Turn : std::uint8_t {
   kUnregistered,  // During this broadcast.
   kAfterStop,
   kSuperseded,  // By a newer retained message.
+  kPaused,
+  kNotEditable,  // It takes a `T&`, and the message may not be changed.
 };
 
 }  // namespace tagbus

@@ -2,6 +2,7 @@
 //
 //   TAGBUS_DEFINE_TAG(kCombat, "Combat", "Everything that happens in a fight");
 //   TAGBUS_DEFINE_CHANNEL(kIce, Damage, "Combat.Damage.Ice");
+//   TAGBUS_DEFINE_CHANNEL(kFire, Damage, tags::kCombatDamageFire);
 //
 // A constant converts to Tag at any time, from a static initialiser too, for
 // the cost of one load. A channel also fixes the payload type, so that a wrong
@@ -12,9 +13,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "tagbus/core/api.h"
+#include "tagbus/core/type_id.h"
 #include "tagbus/tags/tag.h"
 #include "tagbus/tags/tag_name.h"
 
@@ -23,6 +27,7 @@
   TAGBUS_INTERNAL_DEFINE_TAG(::tagbus::TagConstant, identifier, __VA_ARGS__)
 
 // TAGBUS_DEFINE_CHANNEL(identifier, Payload, "name"[, "comment"])
+// TAGBUS_DEFINE_CHANNEL(identifier, Payload, another_constant)
 #define TAGBUS_DEFINE_CHANNEL(identifier, Payload, ...)              \
   TAGBUS_INTERNAL_DEFINE_TAG(::tagbus::Channel<Payload>, identifier, \
                              __VA_ARGS__)
@@ -59,28 +64,58 @@ class TagConstant {
   Tag Parent() const { return Tag(*this).Parent(); }
   bool Matches(Tag ancestor) const { return Tag(*this).Matches(ancestor); }
 
+ protected:
+  // A channel's. With neither a name nor `same_as`, it is that of the type.
+  constexpr TagConstant(std::string_view name, std::string_view comment,
+                        const TagConstant* same_as,
+                        std::optional<TypeId> payload)
+      : name_(name), comment_(comment), same_as_(same_as), payload_(payload) {}
+
  private:
   TAGBUS_API Tag Define() const;
 
   mutable std::atomic<std::uint32_t> index_ = 0;
   std::string_view name_;
   std::string_view comment_;
+  const TagConstant* same_as_ = nullptr;
+  std::optional<TypeId> payload_;
 };
 
 // `Channel<void>` carries no payload.
 template <class Payload>
 class Channel : public TagConstant {
  public:
-  using TagConstant::TagConstant;
+  constexpr explicit Channel(std::string_view name,
+                             std::string_view comment = {})
+      : TagConstant(name, comment, nullptr, Type()) {}
+  // The constant must outlive it.
+  constexpr explicit Channel(const TagConstant& same_as)
+      : TagConstant({}, {}, &same_as, Type()) {}
+
+ private:
+  // Empty in a source file that has only declared the payload.
+  static constexpr std::optional<TypeId> Type() {
+    if constexpr (std::is_void_v<Payload> || requires { sizeof(Payload); }) {
+      return TypeId::Of<Payload>();
+    } else {
+      return std::nullopt;
+    }
+  }
 };
 
 namespace internal {
+
+template <class T>
+inline constinit const Channel<T> channel_of{std::string_view()};
 
 // Files may hold "A..B", as Unreal's do. Typed into code, it is a slip.
 constexpr bool IsWellFormedConstant(std::string_view name,
                                     std::string_view /*comment*/ = {}) {
   return TagNameProblem(name).empty() &&
          name.find("..") == std::string_view::npos;
+}
+constexpr bool IsWellFormedConstant(const TagConstant& /*same_as*/) {
+  return true;
 }
 
 // For generated headers. The list ends with null.
@@ -92,6 +127,17 @@ inline bool DefineAll(const TagConstant* const* constants) {
 }
 
 }  // namespace internal
+
+// The channel of messages that are sent by their type, such as "Type.Hit". No
+// two types share one. That of a type with one declared base lies under the
+// base's.
+template <class T>
+constexpr const Channel<T>& ChannelOf() {
+  static_assert(std::is_same_v<T, std::remove_cvref_t<T>> && !std::is_void_v<T>,
+                "tagbus: ChannelOf takes a payload's plain type");
+  return internal::channel_of<T>;
+}
+
 }  // namespace tagbus
 
 #endif  // TAGBUS_TAGS_TAG_CONSTANT_H_

@@ -4,9 +4,11 @@
 #ifndef TAGBUS_BUS_INTERNAL_BUS_ADAPTER_H_
 #define TAGBUS_BUS_INTERNAL_BUS_ADAPTER_H_
 
+#include <cstdint>
 #include <memory>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "tagbus/bus/internal/bus_core.h"
 #include "tagbus/bus/internal/payload.h"
@@ -24,9 +26,58 @@ template <class T>
 concept TagParameter = std::is_same_v<T, Tag> || std::is_same_v<T, const Tag&>;
 
 template <class T>
-concept PayloadParameter = kIsPayload<std::remove_cvref_t<T>> &&
-                           (!std::is_reference_v<T> ||
-                            std::is_same_v<T, const std::remove_cvref_t<T>&>);
+concept PayloadParameter =
+    kIsPayload<std::remove_cvref_t<T>> && !std::is_rvalue_reference_v<T> &&
+    !std::is_same_v<T, MessageView&>;
+
+struct NamedListener;
+
+// A function or method whose type is erased, to be compared with another.
+struct FunctionRef {
+  template <class Fn>
+  static FunctionRef To([[maybe_unused]] const Fn& fn) {
+    if constexpr (std::is_empty_v<Fn>) {
+      return {TypeId::Of<Fn>(), nullptr,
+              [](const void*, const void*) { return true; }};
+    } else if constexpr (std::is_scalar_v<Fn> ||
+                         std::is_same_v<Fn, NamedListener>) {
+      return {TypeId::Of<Fn>(), &fn, [](const void* a, const void* b) {
+                return *static_cast<const Fn*>(a) == *static_cast<const Fn*>(b);
+              }};
+    } else {
+      return {};
+    }
+  }
+  template <auto kFunction>
+  static FunctionRef To(const Constant<kFunction>& /*fn*/) {
+    static constexpr auto kValue = kFunction;
+    return To(kValue);
+  }
+
+  TypeId type;  // Void for a callable that has state, which equals no other.
+  const void* value = nullptr;
+  bool (*equal)(const void* a, const void* b) = nullptr;
+};
+
+template <class Parts>
+FunctionRef FunctionIn(const ListenerBinding& binding) {
+  return FunctionRef::To(Parts::Peek(binding).fn);
+}
+
+// A waiter is the hidden listener of an Ask or a Delay.
+enum class Role : std::uint8_t { kListener, kResponder, kWaiter };
+
+// ListenerKind::host_traits points to one.
+struct ListenerTraits {
+  Role role;
+  bool edits;
+  TypeId answer;  // A responder's.
+  FunctionRef (*function)(const ListenerBinding& binding);
+};
+
+inline const ListenerTraits& TraitsOf(const ErasedListener& listener) {
+  return *static_cast<const ListenerTraits*>(listener.ops->kind->host_traits);
+}
 
 // The slow turns, in turns.cc: a payload that is not exactly the listener's
 // type, and a listener that is `once` or whose target can die.
@@ -39,6 +90,12 @@ TAGBUS_API void RunGuarded(Listener& listener, const void* payload,
 struct BusAdapterBase {
   static constexpr bool kCopyable = false;
   static constexpr bool kTypeIsFixed = true;
+  template <class Parts, class Fn>
+  static constexpr ListenerTraits kTraits{
+      Role::kListener, false, {}, &FunctionIn<Parts>};
+  TAGBUS_ALWAYS_INLINE static bool Admits(const Frame& /*frame*/) {
+    return true;
+  }
   // A constant cannot hold the address of a function imported from a DLL.
   static void Guard(Listener& listener, const void* payload, Frame& frame,
                     TypeId type) {
@@ -51,7 +108,7 @@ struct BusAdapterBase {
   }
 };
 
-// `Payload` is void for a listener that takes none.
+// `Payload` is void for a listener that takes none. `Params` are references.
 template <class R, class Payload, class... Params>
 struct BusAdapter : BusAdapterBase {
   static constexpr bool kIsListener =
@@ -59,8 +116,20 @@ struct BusAdapter : BusAdapterBase {
   static constexpr bool kTakesView = std::is_same_v<Payload, MessageView>;
   using Taken = std::conditional_t<kTakesView, void, Payload>;
 
-  template <class Owner, class Fn>
-  static constexpr bool kCallable = CallableWith<Fn, Owner, const Params&...>;
+  static constexpr bool kEdits =
+      (!std::is_const_v<std::remove_reference_t<Params>> || ...);
+
+  template <class Parts, class Fn>
+  static constexpr ListenerTraits kTraits{
+      Role::kListener, kEdits, {}, &FunctionIn<Parts>};
+
+  template <class Owner, class Fn, class... More>
+  static constexpr bool kCallable = CallableWith<Fn, Owner, Params..., More...>;
+
+  TAGBUS_ALWAYS_INLINE static bool Admits(const Frame& frame) {
+    return !kEdits ||
+           static_cast<const MessageFrame&>(frame).Message().IsEditable();
+  }
 
   template <class Fn>
     requires(!std::is_void_v<Taken>)
@@ -69,61 +138,90 @@ struct BusAdapter : BusAdapterBase {
   }
 
   template <class Fn, class Owner>
-  TAGBUS_ALWAYS_INLINE static void Call(Fn& fn, Owner& owner,
-                                        [[maybe_unused]] Frame& frame,
-                                        [[maybe_unused]] const void* payload,
-                                        [[maybe_unused]] TypeId type) {
+  TAGBUS_ALWAYS_INLINE static void Call(Fn& fn, Owner& owner, Frame& frame,
+                                        const void* payload, TypeId type) {
     if constexpr (std::is_void_v<R>) {
-      internal::Invoke(fn, owner, Argument<Params>(frame, payload, type)...);
-    } else if (internal::Invoke(fn, owner,
-                                Argument<Params>(frame, payload, type)...) ==
-               Flow::kStop) {
+      Invoke(fn, owner, frame, payload, type);
+    } else if (Invoke(fn, owner, frame, payload, type) == Flow::kStop) {
       frame.End(Turn::kAfterStop);
     }
   }
 
-  template <class T>
+  template <class Fn, class Owner, class... More>
+  TAGBUS_ALWAYS_INLINE static decltype(auto) Invoke(
+      Fn& fn, Owner& owner, [[maybe_unused]] const Frame& frame,
+      [[maybe_unused]] const void* payload, [[maybe_unused]] TypeId type,
+      More&&... more) {
+    return internal::Invoke(fn, owner,
+                            Argument<Params>(frame, payload, type)...,
+                            std::forward<More>(more)...);
+  }
+
+  template <class Param>
   TAGBUS_ALWAYS_INLINE static decltype(auto) Argument(const Frame& frame,
                                                       const void* payload,
                                                       TypeId type) {
     const MessageView& message =
         static_cast<const MessageFrame&>(frame).Message();
-    if constexpr (std::is_same_v<T, Tag>) {
+    if constexpr (std::is_same_v<Param, const Tag&>) {
       return message.Channel();
-    } else if constexpr (std::is_same_v<T, MessageView>) {
+    } else if constexpr (std::is_same_v<Param, const MessageView&>) {
       return message.WithPayload(type, payload);
     } else {
-      return *static_cast<const T*>(payload);
+      return *static_cast<std::remove_reference_t<Param>*>(
+          const_cast<void*>(payload));
     }
   }
 };
 
+// A listener that takes a value is given a const reference.
+template <class P>
+using Given = std::conditional_t<std::is_reference_v<P>, P, const P&>;
+
 template <class Function>
 struct AdapterFor {
   static constexpr bool kIsListener = false;
+  using Taken = void;
 };
 template <class R>
 struct AdapterFor<R()> : BusAdapter<R, void> {};
 template <class R, TagParameter T>
-struct AdapterFor<R(T)> : BusAdapter<R, void, Tag> {};
+struct AdapterFor<R(T)> : BusAdapter<R, void, const Tag&> {};
 template <class R, PayloadParameter P>
-struct AdapterFor<R(P)>
-    : BusAdapter<R, std::remove_cvref_t<P>, std::remove_cvref_t<P>> {};
+struct AdapterFor<R(P)> : BusAdapter<R, std::remove_cvref_t<P>, Given<P>> {};
 template <class R, TagParameter T, PayloadParameter P>
 struct AdapterFor<R(T, P)>
-    : BusAdapter<R, std::remove_cvref_t<P>, Tag, std::remove_cvref_t<P>> {};
+    : BusAdapter<R, std::remove_cvref_t<P>, const Tag&, Given<P>> {};
+
+template <class Function>
+struct ResponderFor;  // In bus/request.h.
+
+// Void if it has no one signature.
+template <class Fn>
+struct SignatureOrVoid {
+  using Type = void;
+};
+template <HasSignature Fn>
+struct SignatureOrVoid<Fn> {
+  using Type = SignatureOf<Fn>;
+};
+template <auto kFunction>
+struct SignatureOrVoid<Constant<kFunction>>
+    : SignatureOrVoid<decltype(kFunction)> {};
 
 template <class Fn>
-struct AdapterOf : AdapterFor<void> {};
-template <HasSignature Fn>
-struct AdapterOf<Fn> : AdapterFor<SignatureOf<Fn>> {};
-template <auto kFunction>
-struct AdapterOf<Constant<kFunction>> : AdapterOf<decltype(kFunction)> {};
+struct AdapterOf
+    : AdapterFor<typename SignatureOrVoid<std::decay_t<Fn>>::Type> {};
+template <class Fn>
+struct ResponderOf
+    : ResponderFor<typename SignatureOrVoid<std::decay_t<Fn>>::Type> {};
 
 // A listener bound by name, whose parameters are known only at run time.
 struct NamedListener {
   const FunctionDescription* function;  // Null if it was not found.
   TypeId payload;                       // Void if it hears all.
+
+  friend bool operator==(const NamedListener&, const NamedListener&) = default;
 };
 
 inline bool IsNullCallable(const NamedListener& named) {

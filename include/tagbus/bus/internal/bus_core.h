@@ -47,6 +47,27 @@ class MessageFrame : public Frame {
   const MessageView* message_;
 };
 
+// The message of a frame whose origin is Origin::kRequest.
+struct Question : MessageView {
+  enum class Obstacle : std::uint8_t {
+    kNoResponder,
+    kInvalidTag,
+    kClosed,
+    kTooDeep,
+    kWrongType
+  };
+
+  TypeId answer_type;
+  const void* answer = nullptr;  // Set by a responder that answers at once.
+  bool was_heard = false;
+
+  // Why it was not heard, and the responder that did not fit.
+  Obstacle obstacle = Obstacle::kNoResponder;
+  TypeId responder_takes = {};
+  TypeId responder_gives = {};
+  SourceLocation responder_at = {};
+};
+
 struct Row {
   // The index of the tag whose route this is. No index has the top bits set,
   // which mark a row that is stale or empty.
@@ -75,13 +96,15 @@ struct BusCore {
   // `Broadcast`, with its usual case inline.
   TAGBUS_ALWAYS_INLINE BroadcastResult Broadcast(const Rows& rows, TypeId type,
                                                  const void* payload, Tag tag,
-                                                 SourceLocation where) {
+                                                 SourceLocation where,
+                                                 bool editable) {
     const Route* route = rows.Find(tag);
     if (route == nullptr || !listeners.CanNestUnchecked()) [[unlikely]] {
-      return Broadcast({type, payload, tag, {}, where});
+      return Broadcast({type, payload, tag, {}, where, editable});
     }
     if (route->IsEmpty()) return {};
-    return Deliver(*route, {type, payload, tag, {}, where}, Origin::kBroadcast);
+    return Deliver(*route, {type, payload, tag, {}, where, editable},
+                   Origin::kBroadcast);
   }
   TAGBUS_API BroadcastResult Broadcast(const MessageView& message);
 

@@ -31,9 +31,10 @@ struct alignas(8) QueuedMessage : Parcel {
   // All but the labels and the payload.
   TAGBUS_ALWAYS_INLINE QueuedMessage(const Parcel& parcel, void* payload,
                                      std::size_t bytes, bool labelled)
-      : Parcel{parcel.message.WithPayload(
-                   parcel.message.Type(),
-                   parcel.message.HasPayload() ? payload : nullptr),
+      : Parcel{parcel.message
+                   .WithPayload(parcel.message.Type(),
+                                parcel.message.HasPayload() ? payload : nullptr)
+                   .WithEditing(true),
                parcel.ops},
         size(static_cast<std::uint32_t>(bytes)),
         has_labels(labelled),

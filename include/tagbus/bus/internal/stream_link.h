@@ -6,6 +6,7 @@
 #include <coroutine>
 #include <cstddef>
 
+#include "tagbus/bus/internal/waiter.h"
 #include "tagbus/bus/message_bus.h"
 #include "tagbus/core/api.h"
 #include "tagbus/delegates/delegate.h"
@@ -13,21 +14,14 @@
 
 namespace tagbus::internal {
 
-struct Waiter {
-  std::coroutine_handle<> coroutine;
-  // Whether it frees itself when it ends, so that nobody else will.
-  bool self_owning = false;
-  // These two are a Task's.
-  bool* waiting_flag = nullptr;
-  std::size_t* echoes = nullptr;
-};
-
 class TAGBUS_API StreamLink {
  public:
   template <class Owner>
-  StreamLink(MessageBus& bus, const Owner& owner)
+  StreamLink(MessageBus& bus, Owner&& owner)
       : bus_(&bus), bus_life_(bus.Weak()) {
-    while_owned_.BindWeakLambda(owner, &Resume);
+    while_owned_.BindWeakLambda(owner, [](const Waiter& waiter, bool catching) {
+      catching ? waiter.ResumeAndCatch() : waiter.Resume();
+    });
   }
 
   bool IsOwnerAlive() const { return while_owned_.IsBound(); }
@@ -42,19 +36,18 @@ class TAGBUS_API StreamLink {
   void Unpark(std::coroutine_handle<> coroutine) {
     if (waiter_.coroutine == coroutine) waiter_ = {};
   }
-  void Wake();
+  void Wake(bool from_destructor = false);
   void MarkEnded() { open_ = false; }
   // Ends the stream, and resumes the coroutine with no value; or gives it up.
   void Close();
   void Abandon();
 
+  Target CurrentTarget() const { return bus_->CurrentTarget(); }
   // Reports the first of a run of refusals.
   bool Accepts(std::size_t buffered, Tag tag);
 
  private:
-  static void Resume(const Waiter& waiter);
-
-  Delegate<void(const Waiter&)> while_owned_;
+  Delegate<void(const Waiter&, bool)> while_owned_;
   MessageBus* bus_;
   WeakRef bus_life_;
   Waiter waiter_;

@@ -55,6 +55,7 @@ struct TypeInfo {
   // Of the compiler's name up to its template arguments. Only for reports.
   std::uint64_t spelling_hash;
   bool declared;
+  bool is_empty;
   std::size_t size;
   std::size_t alignment;
   const void* module;
@@ -145,6 +146,7 @@ constexpr TypeRecord MakeTypeRecord() {
   type.declared = !built_in.empty();
   type.name = type.declared ? built_in : type.spelling;
   type.name_hash = type.declared ? Fnv1a(built_in) : type.spelling_hash;
+  type.is_empty = std::is_empty_v<T>;
   type.size = sizeof(T);
   type.alignment = alignof(T);
   type.module = &module_marker;

@@ -39,6 +39,22 @@ auto MakeRecipe(Owner owner, Fn&& fn, Bound&&... bound) {
       BindArguments(std::forward<Fn>(fn), std::forward<Bound>(bound)...)};
 }
 
+// A function without an owner is its own, so that it can be found again.
+template <class Fn>
+OwnerKey KeyOfFunction([[maybe_unused]] const Fn& fn) {
+  OwnerKey key;
+  if constexpr (std::is_pointer_v<Fn>) {
+    key.id = reinterpret_cast<std::uintptr_t>(fn);
+  } else if constexpr (std::is_empty_v<Fn>) {
+    key.id = reinterpret_cast<std::uintptr_t>(TypeId::Of<Fn>().Info());
+  }
+  return key;
+}
+template <auto kFunction>
+OwnerKey KeyOfFunction(const Constant<kFunction>& /*fn*/) {
+  return KeyOfFunction(kFunction);
+}
+
 template <std::size_t kInlineBytes>
 struct Binding {
   void* object;
@@ -207,7 +223,11 @@ class Codec {
   }
 
   static OwnerKey Key(const Erased& binding) {
-    return Owners::Load(binding, Peek(binding).owner).Key();
+    if constexpr (std::is_same_v<Owner, NoOwner>) {
+      return KeyOfFunction(Peek(binding).fn);
+    } else {
+      return Owners::Load(binding, Peek(binding).owner).Key();
+    }
   }
 
   static BoxHeader* CloneBox(const Erased& binding) {

@@ -62,21 +62,21 @@ struct Families<R(Args...)> {
   }
 
   template <class Owner, class... Rest>
-  static auto Object(const Owner& owner, Rest&&... rest) {
-    static_assert(OwnerArgument<Owner>,
-                  "tagbus: the owner comes first, as a pointer, a shared_ptr, "
-                  "a weak_ptr or a handle that has OwnerTraits");
+  static auto Object(Owner&& owner, Rest&&... rest) {
+    static_assert(
+        OwnerArgument<Owner>,
+        "tagbus: the owner comes first, as an Object, a pointer, a shared_ptr, "
+        "a weak_ptr or a handle that has OwnerTraits");
     return MakeRecipe(HoldOwner(owner), std::forward<Rest>(rest)...);
   }
 
   template <class Owner, class... Rest>
-  static auto WeakLambda(const Owner& owner, Rest&&... rest) {
+  static auto WeakLambda(Owner&& owner, Rest&&... rest) {
     return Object(owner, std::forward<Rest>(rest)...);
   }
 
   template <class Owner, class... Bound>
-  static auto Function(const Owner& owner, std::string_view name,
-                       Bound&&... bound) {
+  static auto Function(Owner&& owner, std::string_view name, Bound&&... bound) {
     const FunctionDescription* function = FindFunction(
         DescribeFunctionsOf<PointeeOf<decltype(HoldOwner(owner))>>(),
         {name, &kSignatureOf<R(Args..., std::decay_t<Bound>...)>});
@@ -104,7 +104,7 @@ constexpr void RequireCopyable() {
 #define TAGBUS_INTERNAL_METHOD_FAMILY(prefix, Verb, Family, Signature, sink) \
   TAGBUS_INTERNAL_FAMILY(prefix, Verb, Family, Signature, sink)              \
   template <auto kMethod, class Holder, class... Bound>                      \
-  prefix Verb##Family(const Holder& owner, Bound&&... bound) {               \
+  prefix Verb##Family(Holder&& owner, Bound&&... bound) {                    \
     return Verb##Family(owner, ::tagbus::internal::Constant<kMethod>(),      \
                         std::forward<Bound>(bound)...);                      \
   }

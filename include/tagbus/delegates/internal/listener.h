@@ -32,15 +32,17 @@ struct ListenerOps {
 
 // What all listeners with one type of owner and callable share.
 struct ListenerKind {
-  // A listener points to one of these three. `alone` calls it. `in_run` also
+  // A listener points to one of these four. `alone` calls it. `in_run` also
   // calls the like listeners that follow, which saves their indirect calls.
   // `guarded` first checks the options that only the bus has.
   ListenerOps alone;
   ListenerOps in_run;
   ListenerOps guarded;
+  ListenerOps paused;
   // The one type that a listener takes. Null if it hears all.
   TypeId (*payload_type)(const ListenerBinding&);
   BindingOps<ListenerBinding> binding;
+  const void* host_traits;  // What else the host knows of such listeners.
 };
 
 // A callable and its owner, not yet registered.
@@ -50,12 +52,13 @@ struct ErasedListener {
 };
 
 struct Listener : ErasedListener {
-  static constexpr std::uint32_t kLastLine = (1U << 28U) - 1;
+  static constexpr std::uint32_t kLastLine = (1U << 27U) - 1;
 
   bool IsRemoved() const { return ops->kind == nullptr; }
 
   // These are for a listener that is not removed.
   const ListenerKind& Kind() const { return *ops->kind; }
+  bool IsPaused() const { return ops == &Kind().paused; }
   bool IsOwnerAlive() const {
     return binding.cell != nullptr
                ? WeakRef(binding.cell, binding.generation).IsAlive()
@@ -82,10 +85,12 @@ struct Listener : ErasedListener {
   // next listener in Frame::held_.
   std::uint32_t list;
   struct {
-    std::uint32_t line : 28;
+    std::uint32_t line : 27;
     std::uint32_t once : 1;
     std::uint32_t targeted : 1;
     std::uint32_t target_can_die : 1;  // See ListenerHost::IsTargetDead.
+    std::uint32_t edits : 1;
+    std::uint32_t was_in_run : 1;  // Before it was paused.
   } flags;
 };
 

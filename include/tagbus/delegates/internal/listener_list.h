@@ -65,9 +65,12 @@ class ListenerList {
 // Lets two neighbours be called in one run, if they are alike.
 inline void JoinRun(Listener& first, Listener& second) {
   const ListenerKind* kind = first.ops->kind;
+  const auto may_join = [kind](const ListenerOps* ops) {
+    return ops == &kind->alone || ops == &kind->in_run;
+  };
   if (kind != second.ops->kind || kind == nullptr ||
-      kind->in_run.thunk == nullptr || first.ops == &kind->guarded ||
-      second.ops == &kind->guarded) {
+      kind->in_run.thunk == nullptr || !may_join(first.ops) ||
+      !may_join(second.ops)) {
     return;
   }
   first.ops = second.ops = &kind->in_run;

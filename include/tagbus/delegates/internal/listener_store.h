@@ -30,6 +30,10 @@ class TAGBUS_API ListenerHost {
   virtual bool IsTargetDead(const Listener& /*listener*/) const {
     return false;
   }
+  // After ReportRemovals: a call that is about to unregister listeners, and
+  // then each listener that is about to be removed, for any reason.
+  virtual void OnUnregistering(SourceLocation /*where*/) {}
+  virtual void OnRemoving(const Listener& /*listener*/) {}
   // For the report at the nesting limit.
   virtual std::string DescribeNesting() const = 0;
   // See ListenerStore::CallWhenIdle.
@@ -85,8 +89,15 @@ class TAGBUS_API ListenerStore {
   void RemoveAll(ListenerList& list, Garbage& garbage);
 
   // These destroy the callables, so the store may be gone afterwards.
-  bool Unregister(ListenerId id);
-  std::size_t UnregisterAll(const OwnerKey& owner);
+  bool Unregister(ListenerId id, SourceLocation where = {});
+  std::size_t Unregister(Vector<Listener*> listeners,
+                         SourceLocation where = {});
+  void ReportRemovals(bool report) { reports_removals_ = report; }
+
+  // False if it is not registered.
+  bool SetPaused(ListenerId id, bool paused);
+  // Changes whenever a listener is resumed.
+  std::uint32_t Resumptions() const;
 
   // Sorts the list, and drops the removed listeners from it.
   void Tidy(ListenerList& list);
@@ -179,6 +190,7 @@ class TAGBUS_API ListenerStore {
   std::uint8_t usual_depth_;
   bool call_when_idle_ = false;
   bool first_is_taken_ = false;
+  bool reports_removals_ = false;
   Listener first_;  // Slot 0. The others are in a pool.
 };
 

@@ -132,7 +132,9 @@ class MulticastCore {
   }
   std::size_t RemoveAll(const OwnerKey& owner) {
     MulticastStore* store = Store();
-    return store != nullptr ? store->Listeners().UnregisterAll(owner) : 0;
+    return store != nullptr ? store->Listeners().Unregister(
+                                  store->Listeners().OwnedBy(owner))
+                            : 0;
   }
   void Clear() {
     if (MulticastStore* store = Store()) store->Clear();

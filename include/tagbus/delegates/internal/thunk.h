@@ -14,14 +14,22 @@
 
 namespace tagbus::internal {
 
+inline void SkipPaused(Listener& /*listener*/, const void* /*payload*/,
+                       Frame& frame, TypeId /*type*/) {
+  frame.Skip(Turn::kPaused);
+}
+
 // `Adapter` knows what a broadcast's payload means:
 //   Call(fn, owner, frame, payload, type)
 //   kCopyable        whether lists of these are ever copied
 //   kGuard           the thunk for ListenerKind::guarded, or null
+//   kTraits<Parts, Fn>  optional: ListenerKind::host_traits points to it
 // and, for listeners that take one type:
 //   PayloadType(fn)  that type
 //   kTypeIsFixed     false if listeners of this kind differ in it
-//   OnOtherType      the thunk for a payload of any other
+//   Admits(frame)    false if the message does not suit it although the type
+//   does OnOtherType      the thunk for that, and for a payload of any other
+//   type
 template <class Adapter, class Owner, class Fn>
 class Thunks {
   using Parts = Codec<ListenerBinding, Owner, Fn>;
@@ -51,7 +59,8 @@ class Thunks {
   TAGBUS_HOT_LOOP static void Alone(Listener& listener, const void* payload,
                                     Frame& frame, TypeId type) {
     if constexpr (kIsTyped) {
-      if (type.Info() != TypeTaken(listener.binding).Info()) [[unlikely]] {
+      if (type.Info() != TypeTaken(listener.binding).Info() ||
+          !Adapter::Admits(frame)) [[unlikely]] {
         return Adapter::OnOtherType(listener, payload, frame, type);
       }
     }
@@ -61,7 +70,8 @@ class Thunks {
   TAGBUS_HOT_LOOP static void InRun(Listener& first, const void* payload,
                                     Frame& frame, TypeId type) {
     if constexpr (kIsTyped) {
-      if (type.Info() != TypeTaken(first.binding).Info()) [[unlikely]] {
+      if (type.Info() != TypeTaken(first.binding).Info() ||
+          !Adapter::Admits(frame)) [[unlikely]] {
         return Adapter::OnOtherType(first, payload, frame, type);
       }
     }
@@ -102,8 +112,12 @@ class Thunks {
         {&Alone, &kKind},
         {&InRun, &kKind},
         {Adapter::kGuard, &kKind},
+        {&SkipPaused, &kKind},
         nullptr,
-        MakeBindingOps<ListenerBinding, Parts, Adapter::kCopyable>()};
+        MakeBindingOps<ListenerBinding, Parts, Adapter::kCopyable>(),
+        nullptr};
+    if constexpr (requires { Adapter::template kTraits<Parts, Fn>; })
+      kind.host_traits = &Adapter::template kTraits<Parts, Fn>;
     if constexpr (kIsTyped) {
       kind.payload_type = &PayloadType;
       if (!Adapter::kTypeIsFixed) kind.in_run.thunk = nullptr;

@@ -1,0 +1,38 @@
+// The hidden listeners of a bus's Asks and Delays, and when each times out.
+// include/tagbus/bus/internal/wait.h explains them.
+
+#ifndef TAGBUS_SRC_BUS_WAITERS_H_
+#define TAGBUS_SRC_BUS_WAITERS_H_
+
+#include <cstdint>
+
+#include "src/bus/inbox.h"
+#include "src/bus/timetable.h"
+#include "src/support/hash_containers.h"
+#include "tagbus/delegates/internal/listener_list.h"
+#include "tagbus/delegates/internal/listener_store.h"
+
+namespace tagbus::internal {
+
+class Waiters {
+ public:
+  explicit Waiters(ListenerStore& store) : store_(store) {}
+
+  ListenerList& List() { return list_; }
+  void SetDeadline(ListenerId waiter, GameTime due);
+  // Appends a wake for each whose deadline has come, earliest first.
+  void WakeDue(GameTime now, Vector<Wake>& wakes);
+
+  void Remove(Listener& listener, Garbage& garbage);
+  void Clear(Garbage& garbage);
+
+ private:
+  ListenerStore& store_;
+  ListenerList list_;
+  ByDueTime<ListenerId> deadlines_;
+  HashMap<std::uint64_t, std::int64_t> due_by_serial_;
+};
+
+}  // namespace tagbus::internal
+
+#endif  // TAGBUS_SRC_BUS_WAITERS_H_
