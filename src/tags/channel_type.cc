@@ -33,12 +33,14 @@ struct Claim {
     if (id.IsVoid()) return;
     address = reinterpret_cast<std::uintptr_t>(id.Info());
     module = reinterpret_cast<std::uintptr_t>(id.Info()->module);
+    spelling_hash = id.Info()->spelling_hash;
     declared = id.Info()->declared;
   }
 
   ChannelType type;
   std::uintptr_t address = 0;
   std::uintptr_t module = 0;
+  std::uint64_t spelling_hash = 0;
   bool declared = true;
 };
 
@@ -111,9 +113,12 @@ Tag ChannelOf(TypeId type) {
     const Claim first = FirstClaim(tag, own);
     const bool alike = first.type == own.type;
     if (alike && first.address == own.address) return tag;
-    if (first.module == own.module || first.type.Name() != type.Name())
-      continue;
-    if (alike && first.declared && own.declared) return tag;
+    // A plug-in that is loaded again may lie where it did before.
+    const bool same_module = first.module == own.module;
+    if (alike && first.declared && own.declared &&
+        (!same_module || first.spelling_hash == own.spelling_hash))
+      return tag;
+    if (same_module || first.type.Name() != type.Name()) continue;
     Report(
         "two modules each have a type named ", type.Name(),
         ", and messages by type do not pass between them: if it is one type, "

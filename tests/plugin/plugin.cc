@@ -1,6 +1,8 @@
+#include <chrono>
 #include <memory>
 #include <string>
 
+#include "tagbus/bus/request.h"
 #include "tagbus/reflect/type_catalog.h"
 #include "tests/plugin/messages.h"
 
@@ -33,6 +35,11 @@ struct Plugin : tagbus::Object {
     listen([&bus](const Undeclared& /*message*/) {
       bus.BroadcastMessage(kToHost, Question{"misread"});
     });
+    bus.RegisterResponder(
+        this, [](const Question& question) { return question.text + "!"; },
+        {.scope = scope});
+    bus.QueueMessage(Riddle{{"never due"}},
+                     {.scope = scope, .after = std::chrono::seconds(1)});
     bus.BroadcastRetained(kToHost, Riddle{{"hello"}}, {.scope = scope});
     bus.MakeSender(scope).QueueMessage(kToHost, Riddle{{"never delivered"}});
   }

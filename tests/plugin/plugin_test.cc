@@ -7,7 +7,9 @@
 #include <string>
 
 #include "gtest/gtest.h"
+#include "tagbus/bus/request.h"
 #include "tagbus/reflect/type_catalog.h"
+#include "tagbus/tags/channel_type.h"
 #include "tagbus/trace/chrome_trace.h"
 #include "tagbus/trace/explain.h"
 #include "tests/plugin/messages.h"
@@ -45,6 +47,8 @@ class Plugins : public BusTest {
     EXPECT_NE(FindPublishedType("plugin.Riddle"), nullptr);
     bus.BroadcastMessage(game::kAsk, game::Question{"why"});
     EXPECT_EQ(Heard(), "why?");
+    EXPECT_EQ(bus.Request<std::string>(game::Question{"by type"}).value_or(""),
+              "by type!");
     work();
     run(nullptr);
     Unload(module);
@@ -55,6 +59,10 @@ class Plugins : public BusTest {
   // Whatever still pointed into the plug-in would crash here.
   void UseEverything() {
     EXPECT_TRUE(PublishedTypes().empty());
+    bus.AdvanceTime(std::chrono::seconds(1));
+    EXPECT_TRUE(
+        ChannelType::Find(Tag::Find("Type.game::Question.plugin::Riddle"))
+            .has_value());
     EXPECT_EQ(bus.Flush() + bus.ClearRetained(), 0U);
     bus.BroadcastMessage(game::kAsk, game::Question{"anyone"});
     EXPECT_EQ(Heard(), "");
