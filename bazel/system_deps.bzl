@@ -72,7 +72,6 @@ def system_deps():
     """Defines each dependency that the workspace has not. One that no target uses need not be installed."""
     _maybe("abseil-cpp", hint = "libabsl-dev", headers = ["absl"], targets = {
         "absl/cleanup:cleanup": "absl_cleanup",
-        "absl/container:btree": "absl_btree",
         "absl/container:flat_hash_map": "absl_flat_hash_map",
         "absl/container:flat_hash_set": "absl_flat_hash_set",
         "absl/hash:hash": "absl_hash",

@@ -39,7 +39,7 @@ macro(tagbus_add_layers target type)
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target}
-    PRIVATE absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings)
+    PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::hash absl::strings)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   # Pairing loads makes them wait for the narrow stores that came just before.

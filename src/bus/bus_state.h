@@ -21,6 +21,7 @@
 #include <string>
 #include <tuple>
 
+#include "absl/status/status.h"
 #include "src/bus/message_queue.h"
 #include "src/bus/observers.h"
 #include "src/bus/retained.h"
@@ -103,7 +104,7 @@ class BusState final : public BusCore, public ListenerHost {
   inline std::size_t Flush(const FlushBudget& budget);
   bool Queue(const Parcel& parcel, const ScopeRef& scope, Timing timing);
   void AdvanceTime(GameTime elapsed);
-  inline bool Pose(Question& question);
+  inline absl::Status Pose(Question& question);
   ListenerHandle StartWait(std::shared_ptr<Wait> wait, const ScopeRef& scope,
                            std::optional<GameTime> timeout);
   std::shared_ptr<Inbox> ShareInbox();
@@ -183,7 +184,8 @@ class BusState final : public BusCore, public ListenerHost {
 
   // Exactly that target's, or exactly the untargeted one. Null if there is
   // none.
-  Listener* FindResponder(Tag tag, const Target& target);
+  inline Listener* FindResponder(Tag tag, const Target& target);
+  absl::Status PoseSlowly(Question& question, Listener* responder);
   std::optional<ListenerHandle> FindRival(Tag tag, const ErasedListener& erased,
                                           const ListenerOptions& options,
                                           SourceLocation where);
@@ -237,6 +239,23 @@ TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Send(const MessageView& message,
     }
   }
   return SendSlowly(message, origin, record);
+}
+
+TAGBUS_ALWAYS_INLINE Listener* BusState::FindResponder(Tag tag,
+                                                       const Target& target) {
+  Listener* found = nullptr;
+  const auto search = [&](const Route& part) TAGBUS_INLINE_LAMBDA {
+    for (Route::Place at = part.begin; found == nullptr && at != part.end;
+         ++at) {
+      if (listeners.IsLive(**at)) found = *at;
+    }
+  };
+  if (target.IsNone()) {
+    search(router_.RespondersOf(tag));
+  } else {
+    targets_.ForEachOn(ListKeyOf(tag, kResponderKey), target, search);
+  }
+  return found;
 }
 
 // Tells types apart without pointing to them, as their module may be unloaded.

@@ -34,7 +34,12 @@ bool BusState::Queue(const Parcel& parcel, const ScopeRef& scope,
                      Timing timing) {
   const Call call(*this);
   if (!Admits(this, parcel, scope, "queue")) return false;
-  if (!timing.IsNone()) return Hold(parcel, scope, timing);
+  if (!timing.IsNone()) {
+    const bool is_plain = !timing.coalesce && scope.IsNone() &&
+                          observers_.IsEmpty() && Timer::CanHold(parcel);
+    return (is_plain && queue_.TryDelay(parcel, timing.after)) ||
+           Hold(parcel, scope, timing);
+  }
   if (scope.IsNone() && observers_.IsEmpty() && QueueTail::CanAppend(parcel)) {
     queue_.OpenTail(*parcel.ops);
     const bool appended = queue_tail.Append(parcel);

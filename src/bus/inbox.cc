@@ -175,6 +175,15 @@ void Inbox::PostRecordOf(HeldMessage& held) {
   Commit(memory);
 }
 
+void Inbox::PostPlain(const Parcel& parcel) {
+  const std::size_t size = QueuedMessage::SizeWith(parcel.ops->size);
+  const Segment memory = Carve(size);
+  std::byte* const payload = memory.begin + sizeof(QueuedMessage);
+  ::new (memory.begin) QueuedMessage(parcel, payload, size, false);
+  parcel.ConstructAt(payload);
+  Commit(memory);
+}
+
 void Inbox::PostWake(const Wake& wake) {
   const std::lock_guard lock(lock_);
   if (IsClosed()) return;

@@ -79,7 +79,9 @@ class Inbox {
   void Commit(const Segment& record);
   void Announce(bool has_work);
   const Causes* CausesFor(const Causes* given) const;
+  // These two check no limit.
   void PostRecordOf(HeldMessage& held);
+  void PostPlain(const Parcel& parcel);
   bool Refuse(Admission admission, const MessageView& message);
 
   const BusState* bus_;

@@ -18,6 +18,7 @@ namespace tagbus::internal {
 
 // A message's own and its sender's. Each has no cell if there is none.
 using Scopes = std::array<WeakRef, 2>;
+inline constexpr Scopes kNoScopes{};
 
 // Calls `use` with what a message can be dropped by. A scope has a lifetime of
 // its own, so as a key it is like an object.

@@ -10,7 +10,6 @@
 
 #include "src/bus/kept_message.h"
 #include "src/support/pointer_table.h"
-#include "tagbus/bus/game_time.h"
 #include "tagbus/bus/internal/queue_tail.h"
 #include "tagbus/bus/options.h"
 #include "tagbus/core/internal/vector.h"
@@ -39,9 +38,9 @@ struct HeldMessage : KeptMessage {
   }
 
   Timing timing;
-  GameTime due;
-  Load load = 0;                    // What it counts for while it is delayed.
-  QueuedMessage* record = nullptr;  // Null while it is delayed.
+  Load load = 0;  // What it was posted as, if it was delayed.
+  std::uint32_t timer = 0;
+  QueuedMessage* record = nullptr;                  // Null while it is delayed.
   PointerTable<KeptMessage>* coalescing = nullptr;  // The table that it is in.
   Causes causes;
 };
@@ -64,8 +63,7 @@ TAGBUS_ALWAYS_INLINE Labels* LabelsOf(QueuedMessage& record) {
 }
 
 TAGBUS_ALWAYS_INLINE const Scopes& ScopesOf(QueuedMessage& record) {
-  static constexpr Scopes kNone;
-  return record.has_labels ? LabelsOf(record)->scopes : kNone;
+  return record.has_labels ? LabelsOf(record)->scopes : kNoScopes;
 }
 
 inline void DestroyContents(QueuedMessage& record) {

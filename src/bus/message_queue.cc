@@ -15,6 +15,13 @@
 
 namespace tagbus::internal {
 
+namespace {
+
+constexpr Load kFullChunk = QueuedMessage::LoadOf(sizeof(QueuedMessage)) *
+                            ((kChunkBytes / sizeof(QueuedMessage)) + 1);
+
+}  // namespace
+
 MessageQueue::MessageQueue(const BusState* bus, ListenerStore& store,
                            QueueTail& tail)
     : store_(store),
@@ -101,17 +108,29 @@ Timetable& MessageQueue::GetTimetable() {
 void MessageQueue::AdvanceTime(GameTime elapsed) {
   const std::lock_guard lock(inbox_->lock_);
   CollectUnderLock();
-  timetable_.Advance(elapsed);
-  while (HeldMessage* held = timetable_.TakeDue()) {
-    inbox_->delayed_load_ -= std::exchange(held->load, 0);
-    inbox_->PostRecordOf(*held);
-  }
+  timetable_.Advance(elapsed, [&inbox = *inbox_](const Timer& timer) {
+    inbox.delayed_load_ -= timer.load;
+    timer.held != nullptr ? inbox.PostRecordOf(*timer.held)
+                          : inbox.PostPlain(timer.parcel);
+  });
+}
+
+bool MessageQueue::TryDelay(const Parcel& parcel, GameTime after) {
+  const Load load =
+      QueuedMessage::LoadOf(QueuedMessage::SizeWith(parcel.ops->size));
+  const std::lock_guard lock(inbox_->lock_);
+  if (tail_.inbox_has_messages.load(std::memory_order_relaxed))
+    CollectUnderLock();
+  // The tail may be open, and appending to it checks no limit.
+  if (inbox_->IsClosed() || !inbox_->Fits(Waiting() + kFullChunk + load))
+    return false;
+  inbox_->delayed_load_ += load;
+  timetable_.Add(parcel, after, load);
+  return true;
 }
 
 // Appending checks no limit, so a whole chunk of messages must fit.
 void MessageQueue::OpenTail(const ValueOps& ops) {
-  constexpr Load kFullChunk = QueuedMessage::LoadOf(sizeof(QueuedMessage)) *
-                              ((kChunkBytes / sizeof(QueuedMessage)) + 1);
   const std::size_t size = QueuedMessage::SizeWith(ops.size);
   Inbox& inbox = *inbox_;
   const std::lock_guard lock(inbox.lock_);
@@ -260,13 +279,13 @@ void MessageQueue::Drop(const Vector<HeldMessage*>& messages,
   for (HeldMessage* held : messages) garbage.Release(held, next_rank_++);
 }
 
-std::size_t MessageQueue::DropDelayed(const Vector<HeldMessage*>& messages,
+std::size_t MessageQueue::DropDelayed(const Timetable::Cancelled& cancelled,
                                       Garbage& garbage) {
   const std::lock_guard lock(inbox_->lock_);
-  for (const HeldMessage* held : messages) inbox_->delayed_load_ -= held->load;
+  inbox_->delayed_load_ -= cancelled.load;
   may_release_ = true;
-  Drop(messages, garbage);
-  return messages.size();
+  Drop(cancelled.held, garbage);
+  return MessagesIn(cancelled.load);
 }
 
 void MessageQueue::Dispose(Vector<QueuedMessage*>& records, Garbage& garbage) {
@@ -289,7 +308,7 @@ std::size_t MessageQueue::Discard(const std::optional<Selection>& selection,
   Dispose(records, garbage);
   DropReplaced(garbage);
   return before - MessagesIn(Waiting()) +
-         DropDelayed(timetable_.Take(selection), garbage);
+         DropDelayed(timetable_.Cancel(selection), garbage);
 }
 
 void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
@@ -322,7 +341,7 @@ void MessageQueue::DiscardWithKey(const Target& key, Garbage& garbage) {
   Dispose(records, garbage);
   DropReplaced(garbage);
   if (timetable_.DelayedCount() > 0)
-    DropDelayed(timetable_.TakeWithKey(key), garbage);
+    DropDelayed(timetable_.CancelWithKey(key), garbage);
 }
 
 // Flushing one subtree

@@ -116,6 +116,8 @@ class MessageQueue {
   bool HasSenders() const { return inbox_->lock_.IsShared(); }
   TAGBUS_ALWAYS_INLINE bool IsFlushing() const { return flushing_; }
 
+  // The quick way for a parcel that a Timer can hold. False if a limit is near.
+  bool TryDelay(const Parcel& parcel, GameTime after);
   // Gives the tail room for such a payload, unless a limit is near.
   void OpenTail(const ValueOps& ops);
   void CloseTail() { tail_.limit.store(0, std::memory_order_relaxed); }
@@ -184,7 +186,7 @@ class MessageQueue {
   void CollectUnderLock();
   void Adopt(HeldMessage* held);
   void Drop(const Vector<HeldMessage*>& messages, Garbage& garbage);
-  std::size_t DropDelayed(const Vector<HeldMessage*>& messages,
+  std::size_t DropDelayed(const Timetable::Cancelled& cancelled,
                           Garbage& garbage);
   void Push(const Segment& segment);
   void DropEmptySegments();

@@ -2,113 +2,87 @@
 // broadcasts do not reach, and a request is a message whose route is that one
 // listener.
 
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "src/bus/bus_state.h"
-#include "src/bus/order.h"
 #include "tagbus/bus/internal/bus_adapter.h"
 #include "tagbus/bus/internal/wait.h"
 #include "tagbus/core/diagnostics.h"
 
 namespace tagbus::internal {
+namespace {
 
-using Obstacle = Question::Obstacle;
-
-Listener* BusState::FindResponder(Tag tag, const Target& target) {
-  Listener* found = nullptr;
-  const auto search = [&](const Route& part) {
-    for (Route::Place at = part.begin; found == nullptr && at != part.end;
-         ++at) {
-      if (listeners.IsLive(**at)) found = *at;
-    }
-  };
-  if (target.IsNone()) {
-    search(router_.RespondersOf(tag));
-  } else {
-    targets_.ForEachOn(ListKeyOf(tag, kResponderKey), target, search);
-  }
-  return found;
+template <class... Rest>
+std::string Describing(const Question& question, const Rest&... rest) {
+  return Concat("the request on \"", question.Channel().Name(), "\" ", rest...);
 }
 
-TAGBUS_ALWAYS_INLINE bool BusState::Pose(Question& question) {
-  const Call call(*this);
-  const auto fail = [&question](Obstacle obstacle) {
-    question.obstacle = obstacle;
-    return false;
-  };
-  const Tag tag = question.Channel();
-  if (!Admits(this, tag, {}, "ask", question.SentFrom()))
-    return fail(Obstacle::kInvalidTag);
-  if (closed_) return fail(Obstacle::kClosed);
-  Listener* responder = question.GetTarget().IsNone()
-                            ? nullptr
-                            : FindResponder(tag, question.GetTarget());
-  if (responder == nullptr || responder->IsPaused())
-    responder = FindResponder(tag, {});
-
-  Route route;
-  if (responder != nullptr && !responder->IsPaused()) {
-    const TypeId takes = responder->PayloadType();
-    const TypeId gives = TraitsOf(*responder).answer;
-    const bool fits = (takes.IsVoid() || takes == question.Type() ||
-                       question.Type().IsA(takes)) &&
-                      gives == question.answer_type &&
-                      (responder->flags.edits == 0 || question.IsEditable());
-    if (fits) {
-      route = {&responder, &responder + 1};
-      question.obstacle = Obstacle::kTooDeep;  // Nothing else can stop it now.
-    } else {
-      question.obstacle = Obstacle::kWrongType;
-      question.responder_takes = takes;
-      question.responder_gives = gives;
-      question.responder_at = responder->Where();
-    }
-  }
-  if (observers_.IsEmpty() && listeners.CanNestUnchecked()) [[likely]] {
-    Deliver(route, question, Origin::kRequest);
-  } else {
-    DeliverObserved(route, question, Origin::kRequest, nullptr);
-  }
-  return question.was_heard;
-}
-
-bool PoseQuestion(BusCore* bus, Question& question) {
-  return StateOf(bus).Pose(question);
-}
-
-absl::Status WhyUnheard(const Question& question) {
-  const auto request = [&question](const auto&... rest) {
-    return Concat("the request on \"", question.Channel().Name(), "\" ",
-                  rest...);
-  };
-  switch (question.obstacle) {
-    case Obstacle::kNoResponder:
-      return absl::NotFoundError(request("has no responder"));
-    case Obstacle::kInvalidTag:
-      return absl::InvalidArgumentError("the request's tag is invalid");
-    case Obstacle::kClosed:
-      return absl::CancelledError(request("ended because its bus is gone"));
-    case Obstacle::kTooDeep:
-      return absl::ResourceExhaustedError(
-          request("was refused at the nesting limit"));
-    case Obstacle::kWrongType:
-      break;
-  }
+absl::Status CheckFit(const Question& question, const Listener& responder) {
   const TypeId sent = question.Type();
-  const TypeId takes = question.responder_takes;
-  std::string_view hint = ExplainNearMiss(sent, takes);
-  if (hint.empty())
-    hint = ExplainNearMiss(question.answer_type, question.responder_gives);
-  if (question.answer_type == question.responder_gives && sent.IsA(takes))
+  const TypeId takes = responder.PayloadType();
+  const TypeId gives = TraitsOf(responder).answer;
+  std::string_view hint;
+  if ((takes.IsVoid() || sent.IsA(takes)) && gives == question.answer_type) {
+    if (responder.flags.edits == 0 || question.IsEditable())
+      return absl::OkStatus();
     hint =
         "it edits the question, so send a temporary or "
         "tagbus::Editable(variable)";
-  return absl::InvalidArgumentError(request(
-      "gives ", sent.Name(), " and wants ", question.answer_type.Name(),
-      ", but its responder, registered at ", question.responder_at, ", takes ",
-      takes.IsVoid() ? "anything" : takes.Name(), " and gives ",
-      question.responder_gives.Name(), hint.empty() ? "" : "; ", hint));
+  }
+  if (hint.empty()) hint = ExplainNearMiss(sent, takes);
+  if (hint.empty()) hint = ExplainNearMiss(question.answer_type, gives);
+  return absl::InvalidArgumentError(Describing(
+      question, "gives ", sent.Name(), " and wants ",
+      question.answer_type.Name(), ", but its responder, registered at ",
+      responder.Where(), ", takes ", takes.IsVoid() ? "anything" : takes.Name(),
+      " and gives ", gives.Name(), hint.empty() ? "" : "; ", hint));
+}
+
+}  // namespace
+
+TAGBUS_ALWAYS_INLINE absl::Status BusState::Pose(Question& question) {
+  Listener* responder = nullptr;
+  if (!question.GetTarget().IsNone())
+    responder = FindResponder(question.Channel(), question.GetTarget());
+  if (responder == nullptr || responder->IsPaused())
+    responder = FindResponder(question.Channel(), {});
+  if (kChecksThreads || responder == nullptr ||
+      responder->ops != &responder->Kind().alone || !observers_.IsEmpty() ||
+      !listeners.CanNestUnchecked() || responder->flags.edits != 0 ||
+      TraitsOf(*responder).answer.Info() != question.answer_type.Info() ||
+      TraitsOf(*responder).question.Info() != question.Type().Info())
+      [[unlikely]] {
+    return PoseSlowly(question, responder);
+  }
+  Listener* const route[] = {responder};
+  Deliver({route, route + 1}, question, Origin::kRequest);
+  return absl::OkStatus();
+}
+
+// Observers see a request that fails too.
+TAGBUS_NOINLINE absl::Status BusState::PoseSlowly(Question& question,
+                                                  Listener* responder) {
+  const Call call(*this);
+  if (!Admits(this, question.Channel(), {}, "ask", question.SentFrom()))
+    return absl::InvalidArgumentError("the request's tag is invalid");
+  if (closed_)
+    return absl::CancelledError(
+        Describing(question, "ended because its bus is gone"));
+  absl::Status status =
+      responder == nullptr || responder->IsPaused()
+          ? absl::NotFoundError(Describing(question, "has no responder"))
+          : CheckFit(question, *responder);
+  const Route route(&responder, &responder + (status.ok() ? 1 : 0));
+  if (DeliverObserved(route, question, Origin::kRequest, nullptr).refused)
+    return absl::ResourceExhaustedError(
+        Describing(question, "was refused at the nesting limit"));
+  return status;
+}
+
+absl::Status PoseQuestion(BusCore* bus, Question& question) {
+  return StateOf(bus).Pose(question);
 }
 
 }  // namespace tagbus::internal

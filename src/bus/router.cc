@@ -23,12 +23,6 @@ Router::Router(ListenerStore& store, Rows& copy) : store_(store), copy_(&copy) {
 
 // Topics
 
-Router::Topic* Router::FindTopic(Tag tag) const {
-  return topics_by_tag_.Find(TagAccess::Index(tag), [tag](const Topic& topic) {
-    return topic.tag == tag;
-  });
-}
-
 Router::Topic& Router::NearestTopic(Tag tag) {
   for (; tag.IsValid(); tag = tag.Parent()) {
     if (Topic* topic = FindTopic(tag)) return *topic;
@@ -104,11 +98,6 @@ Route Router::RouteOf(Tag tag) {
   }
   row->key = index;
   return row->route;
-}
-
-Route Router::RespondersOf(Tag tag) const {
-  const Topic* topic = FindTopic(tag);
-  return topic != nullptr ? topic->responders.Whole() : Route();
 }
 
 Route Router::SubtreeRoute(Topic& topic) {

@@ -48,7 +48,10 @@ class Router {
 
   // For a valid tag.
   Route RouteOf(Tag tag);
-  Route RespondersOf(Tag tag) const;
+  TAGBUS_ALWAYS_INLINE Route RespondersOf(Tag tag) const {
+    const Topic* topic = FindTopic(tag);
+    return topic != nullptr ? topic->responders.Whole() : Route();
+  }
 
   // Calls `visit(list)` for each list that a valid tag reaches. Unlike RouteOf,
   // this changes nothing.
@@ -88,7 +91,12 @@ class Router {
     Vector<Tag> tags_sharing_route;
   };
 
-  Topic* FindTopic(Tag tag) const;
+  TAGBUS_ALWAYS_INLINE Topic* FindTopic(Tag tag) const {
+    return topics_by_tag_.Find(TagAccess::Index(tag),
+                               [tag](const Topic& topic) TAGBUS_INLINE_LAMBDA {
+                                 return topic.tag == tag;
+                               });
+  }
   Topic& NearestTopic(Tag tag);
   Topic& MakeTopic(Tag tag);
   ListenerList& ListToModify(Topic& topic, const Listener& listener);

@@ -41,7 +41,7 @@ struct Waker {
 
 struct WakerAdapter : BusAdapterBase {
   template <class Parts, class Fn>
-  static constexpr ListenerTraits kTraits{Role::kWaiter, false, {}, nullptr};
+  static constexpr ListenerTraits kTraits{Role::kWaiter, false, nullptr};
 
   static void Call(const Waker& waker, bool /*owner*/, const Frame& frame,
                    const void* /*payload*/, TypeId /*type*/) {
@@ -104,9 +104,7 @@ ListenerHandle BusState::StartWait(std::shared_ptr<Wait> wait,
   const Call call(*this);
   const MessageView& request = wait->request;
   if (!Admits(this, request.Channel(), {}, "ask", request.SentFrom())) {
-    Question question{request, {}};
-    question.obstacle = Question::Obstacle::kInvalidTag;
-    wait->outcome = WhyUnheard(question);
+    wait->outcome = absl::InvalidArgumentError("the request's tag is invalid");
     return {};
   }
   const ListenerHandle handle = AddListener(

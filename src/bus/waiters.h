@@ -5,9 +5,11 @@
 #define TAGBUS_SRC_BUS_WAITERS_H_
 
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <utility>
 
 #include "src/bus/inbox.h"
-#include "src/bus/timetable.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/delegates/internal/listener_list.h"
 #include "tagbus/delegates/internal/listener_store.h"
@@ -29,7 +31,11 @@ class Waiters {
  private:
   ListenerStore& store_;
   ListenerList list_;
-  ByDueTime<ListenerId> deadlines_;
+  // By due time, and ties by serial.
+  using Key = std::pair<std::int64_t, std::uint64_t>;
+  std::map<Key, ListenerId, std::less<>,
+           HookAllocator<std::pair<const Key, ListenerId>>>
+      deadlines_;
   HashMap<std::uint64_t, std::int64_t> due_by_serial_;
 };
 

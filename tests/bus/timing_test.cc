@@ -2,9 +2,12 @@
 
 #include <chrono>
 #include <limits>
+#include <map>
 #include <memory>
+#include <random>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "tests/support/bus_fixture.h"
@@ -70,6 +73,38 @@ TEST_F(Timed, ADelayedMessageCountsAsQueuedForRemovalAndLimits) {
   bus.QueueMessage(kFire, Holding{{6}, held}, {.after = 1s});
   held_bus.reset();
   EXPECT_EQ(held.use_count(), 1);
+}
+
+TEST_F(Timed, ManyDelaysKeepTheirOrderThroughForgetting) {
+  std::minstd_rand random(1);
+  std::multimap<unsigned, int> expected;
+  std::vector<int> arrived;
+  bus.RegisterListener(kOther, &owner, [&](const Damage& damage) {
+    arrived.push_back(damage.amount);
+  });
+  std::vector<int> in_order;
+  for (unsigned now = 0, next = 0; now < 300; ++now) {
+    for (int i = 0; i < 20; ++i, ++next) {
+      const auto delay = static_cast<unsigned>(1 + (random() % 40));
+      const Damage damage{static_cast<int>(next)};
+      const SendOptions options{.target = next % 7,
+                                .after = std::chrono::seconds(delay)};
+      next % 5 == 0
+          ? bus.QueueMessage(kOther, Holding{damage, nullptr}, options)
+          : bus.QueueMessage(kOther, damage, options);
+      expected.emplace(now + delay, damage.amount);
+    }
+    if (const int id = static_cast<int>(random() % 20); id < 7) {
+      bus.Forget(id);
+      std::erase_if(expected,
+                    [id](const auto& one) { return one.second % 7 == id; });
+    }
+    ASSERT_EQ(bus.DelayedCount(), expected.size());
+    After(1s);
+    while (!expected.empty() && expected.begin()->first <= now + 1)
+      in_order.push_back(expected.extract(expected.begin()).mapped());
+  }
+  EXPECT_EQ(arrived, in_order);
 }
 
 TEST_F(Timed, ABroadcastCannotBeDelayedOrCoalesced) {

@@ -148,8 +148,9 @@ struct ResponderAdapter : Heard {
   static constexpr bool kIsResponder = !std::is_void_v<A> && Heard::kIsListener;
 
   template <class Parts, class Fn>
-  static constexpr ListenerTraits kTraits{Role::kResponder, Heard::kEdits,
-                                          TypeId::Of<A>(), &FunctionIn<Parts>};
+  static constexpr ListenerTraits kTraits{
+      Role::kResponder, Heard::kEdits, &FunctionIn<Parts>,
+      TypeId::Of<typename Heard::Taken>(), TypeId::Of<A>()};
 
   template <class Owner, class Fn>
   static constexpr bool kCallable =
@@ -161,7 +162,6 @@ struct ResponderAdapter : Heard {
                                         const void* payload, TypeId type) {
     auto& question = static_cast<QuestionFor<A>&>(
         const_cast<MessageView&>(static_cast<MessageFrame&>(frame).Message()));
-    question.was_heard = true;
     if constexpr (kLater) {
       Heard::Invoke(fn, owner, frame, payload, type,
                     Reply<A>(question.GetWait()));
@@ -211,11 +211,12 @@ struct Requests {
   TAGBUS_ALWAYS_INLINE static absl::StatusOr<A> Request(
       BusCore* bus, const MessageView& message) {
     QuestionFor<A> question(message);
-    if (!PoseQuestion(bus, question)) [[unlikely]] {
-      return WhyUnheard(question);
+    if (absl::Status status = PoseQuestion(bus, question); !status.ok())
+        [[unlikely]] {
+      return status;
     }
     if (question.at_once.has_value()) return std::move(*question.at_once);
-    question.wait->EndRequest();
+    question.GetWait()->EndRequest();
     return question.wait->Take();
   }
 
@@ -227,8 +228,8 @@ struct Requests {
         StartWait(bus, question.wait, options.scope, options.timeout);
     Answer<A> answer(question.wait, listener);
     if (wait.outcome.has_value()) return answer;
-    if (!PoseQuestion(bus, question))
-      question.at_once.emplace(WhyUnheard(question));
+    if (absl::Status status = PoseQuestion(bus, question); !status.ok())
+      question.at_once.emplace(std::move(status));
     if (question.at_once.has_value()) {
       wait.reply = std::move(*question.at_once);
       wait.outcome = absl::OkStatus();

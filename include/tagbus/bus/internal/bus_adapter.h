@@ -71,8 +71,10 @@ enum class Role : std::uint8_t { kListener, kResponder, kWaiter };
 struct ListenerTraits {
   Role role;
   bool edits;
-  TypeId answer;  // A responder's.
   FunctionRef (*function)(const ListenerBinding& binding);
+  // A responder's.
+  TypeId question = {};
+  TypeId answer = {};
 };
 
 inline const ListenerTraits& TraitsOf(const ErasedListener& listener) {
@@ -91,8 +93,8 @@ struct BusAdapterBase {
   static constexpr bool kCopyable = false;
   static constexpr bool kTypeIsFixed = true;
   template <class Parts, class Fn>
-  static constexpr ListenerTraits kTraits{
-      Role::kListener, false, {}, &FunctionIn<Parts>};
+  static constexpr ListenerTraits kTraits{Role::kListener, false,
+                                          &FunctionIn<Parts>};
   TAGBUS_ALWAYS_INLINE static bool Admits(const Frame& /*frame*/) {
     return true;
   }
@@ -120,8 +122,8 @@ struct BusAdapter : BusAdapterBase {
       (!std::is_const_v<std::remove_reference_t<Params>> || ...);
 
   template <class Parts, class Fn>
-  static constexpr ListenerTraits kTraits{
-      Role::kListener, kEdits, {}, &FunctionIn<Parts>};
+  static constexpr ListenerTraits kTraits{Role::kListener, kEdits,
+                                          &FunctionIn<Parts>};
 
   template <class Owner, class Fn, class... More>
   static constexpr bool kCallable = CallableWith<Fn, Owner, Params..., More...>;

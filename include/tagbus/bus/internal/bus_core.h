@@ -49,23 +49,8 @@ class MessageFrame : public Frame {
 
 // The message of a frame whose origin is Origin::kRequest.
 struct Question : MessageView {
-  enum class Obstacle : std::uint8_t {
-    kNoResponder,
-    kInvalidTag,
-    kClosed,
-    kTooDeep,
-    kWrongType
-  };
-
   TypeId answer_type;
   const void* answer = nullptr;  // Set by a responder that answers at once.
-  bool was_heard = false;
-
-  // Why it was not heard, and the responder that did not fit.
-  Obstacle obstacle = Obstacle::kNoResponder;
-  TypeId responder_takes = {};
-  TypeId responder_gives = {};
-  SourceLocation responder_at = {};
 };
 
 struct Row {

@@ -86,10 +86,8 @@ TAGBUS_API ListenerHandle StartWait(BusCore* bus, std::shared_ptr<Wait> wait,
 // What a trace shows a Delay under.
 TAGBUS_API Tag DelayTag();
 
-// Calls the responder, and returns whether it ran. The bus may be gone
-// afterwards.
-TAGBUS_API bool PoseQuestion(BusCore* bus, Question& question);
-TAGBUS_API absl::Status WhyUnheard(const Question& question);
+// Calls the responder, or says why not. The bus may be gone afterwards.
+TAGBUS_API absl::Status PoseQuestion(BusCore* bus, Question& question);
 
 // What Answer and Delayed share: the asker's hold on a wait, which ends with
 // it.
