@@ -46,6 +46,8 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
     if (labels != nullptr && labels->held != nullptr &&
         !labels->held->timing.after.IsZero())
       origin = Origin::kDelayed;
+  } else if (origin == Origin::kReply || origin == Origin::kTimeout) {
+    causes = waiters_.CausesOf(**route.begin);
   }
   MessageFrame frame(listeners, route, message, origin);
   const Frame::Push push(frame);
@@ -56,6 +58,10 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
   };
   const bool wanted = observers_.Begin(frame, causes);
   ShareCauses();
+  if (origin == Origin::kRequest) {
+    if (const auto waiter = static_cast<const Question&>(message).waiter)
+      waiters_.SetCauses(waiter, observers_.CurrentCauses());
+  }
   if (wanted) {
     frame.RunObserved(message.Data(), message.Type(),
                       [](Frame& told, const Listener& listener, Turn turn) {

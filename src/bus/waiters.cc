@@ -3,6 +3,7 @@
 #include "src/bus/waiters.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -73,7 +74,18 @@ void Waiters::WakeDue(GameTime now, Vector<Wake>& wakes) {
   }
 }
 
+void Waiters::SetCauses(std::uint64_t serial, Causes causes) {
+  if (!causes.empty()) causes_by_serial_[serial] = std::move(causes);
+}
+
+const Causes* Waiters::CausesOf(const Listener& waiter) const {
+  const auto found = causes_by_serial_.find(waiter.serial);
+  return found != causes_by_serial_.end() ? &found->second : nullptr;
+}
+
 void Waiters::Remove(Listener& listener, Garbage& garbage) {
+  if (causes_by_serial_.erase(listener.serial) > 0)
+    ShrinkIfSparse(causes_by_serial_);
   if (const auto node = due_by_serial_.extract(listener.serial)) {
     deadlines_.erase({node.mapped(), listener.serial});
     ShrinkIfSparse(due_by_serial_);
@@ -84,6 +96,7 @@ void Waiters::Remove(Listener& listener, Garbage& garbage) {
 void Waiters::Clear(Garbage& garbage) {
   deadlines_.clear();
   due_by_serial_.clear();
+  causes_by_serial_.clear();
   store_.RemoveAll(list_, garbage);
 }
 
@@ -115,7 +128,11 @@ ListenerHandle BusState::StartWait(std::shared_ptr<Wait> wait,
       {.once = true, .scope = scope}, request.SentFrom());
   if (!handle.IsValid()) return {};
   wait->listener = handle.Id();
-  if (!wait->is_delay) wait->inbox = ShareInbox();
+  if (wait->is_delay) {
+    waiters_.SetCauses(handle.Id().serial, observers_.CurrentCauses());
+  } else {
+    wait->inbox = ShareInbox();
+  }
   if (timeout.has_value()) {
     const GameTime now = queue_.GetTimetable().Now();
     waiters_.SetDeadline(handle.Id(), now + *timeout);

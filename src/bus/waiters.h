@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "src/bus/inbox.h"
+#include "src/bus/labels.h"
 #include "src/bus/timetable.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/delegates/internal/listener_list.h"
@@ -23,6 +24,10 @@ class Waiters {
   // Appends a wake for each whose deadline has come, earliest first.
   void WakeDue(GameTime now, Vector<Wake>& wakes);
 
+  // What observers are told has caused a waiter's message. Null if nothing.
+  void SetCauses(std::uint64_t serial, Causes causes);
+  const Causes* CausesOf(const Listener& waiter) const;
+
   void Remove(Listener& listener, Garbage& garbage);
   void Clear(Garbage& garbage);
 
@@ -31,6 +36,7 @@ class Waiters {
   ListenerList list_;
   ByDueTime<ListenerId> deadlines_;
   HashMap<std::uint64_t, std::int64_t> due_by_serial_;
+  HashMap<std::uint64_t, Causes> causes_by_serial_;
 };
 
 }  // namespace tagbus::internal

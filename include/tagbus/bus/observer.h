@@ -60,7 +60,8 @@ class BusObserver {
   virtual ~BusObserver() = default;
 
   // Returns a number for the message, or 0 to hear no more of it. `cause` is
-  // the number of the message during which it was sent, or 0.
+  // the number of the message during which it was sent, or 0. That of an Ask's
+  // reply or timeout is the request.
   virtual std::uint64_t OnMessage(const MessageView& message, Origin origin,
                                   std::uint64_t cause) = 0;
   // After each turn, in order. Nested messages come in between, and so do any

@@ -227,6 +227,7 @@ struct Requests {
         StartWait(bus, question.wait, options.scope, options.timeout);
     Answer<A> answer(question.wait, listener);
     if (wait.outcome.has_value()) return answer;
+    question.waiter = listener.Id().serial;
     if (!PoseQuestion(bus, question))
       question.at_once.emplace(WhyUnheard(question));
     if (question.at_once.has_value()) {

@@ -59,6 +59,7 @@ struct Question : MessageView {
 
   TypeId answer_type;
   const void* answer = nullptr;  // Set by a responder that answers at once.
+  std::uint64_t waiter = 0;      // The serial of an Ask's hidden listener.
   bool was_heard = false;
 
   // Why it was not heard, and the responder that did not fit.
