@@ -13,6 +13,15 @@
 #include "tagbus/trace/text.h"
 
 namespace tagbus {
+namespace {
+
+// An id's enum type may belong to a plug-in, so only its number is kept.
+Target WithoutType(const Target& target) {
+  const auto id = target.Id();
+  return id.has_value() ? Target(*id) : target;
+}
+
+}  // namespace
 
 Tracer::Tracer(MessageBus& bus, const TraceOptions& options)
     : bus_(&bus), bus_life_(bus.Weak()), options_(options) {
@@ -61,6 +70,8 @@ void Tracer::Clear() {
   next_slot_ = 0;
   traffic_.clear();
   traffic_places_.clear();
+  removals_.clear();
+  removals_omitted_ = 0;
 }
 
 bool Tracer::Wants(Tag tag) const {
@@ -95,11 +106,12 @@ std::string_view Tracer::Keep(std::string_view text) {
   return copy;
 }
 
-const char* Tracer::KeepFile(const char* file) {
+SourceLocation Tracer::Keep(SourceLocation where) {
+  const char* file = where.File();
   std::string_view& copy = CopyOf(file);
   if (copy.data() == nullptr || std::strcmp(copy.data(), file) != 0)
     copy = internal::Intern(file);
-  return copy.data();
+  return SourceLocation::Current(copy.data(), where.Line());
 }
 
 std::uint64_t Tracer::OnMessage(const MessageView& message, Origin origin,
@@ -117,21 +129,24 @@ std::uint64_t Tracer::OnMessage(const MessageView& message, Origin origin,
   record.result = {};
   record.heard = false;
   record.tag = message.Channel();
-  // An id's enum type may belong to a plug-in, so only its number is kept.
-  const auto id = message.GetTarget().Id();
-  record.target = id.has_value() ? Target(*id) : message.GetTarget();
+  record.target = WithoutType(message.GetTarget());
   record.type = Keep(message.Type().Name());
-  const SourceLocation sender = SourceLocation::Current(
-      KeepFile(message.SentFrom().File()), message.SentFrom().Line());
+  const SourceLocation sender = Keep(message.SentFrom());
   record.sender = sender;
   record.duration = {};
   record.payload.clear();
   record.turns.clear();
   record.turns_omitted = 0;
+  record.edits.clear();
+  record.answer_type = {};
+  record.answer.clear();
+  record.game_time = bus_->Now();
   if (options_.payload_text) record.payload = PayloadText(message);
-  ++TrafficOf(record.tag).sent;
-  open_.emplace_back() = {last_sequence_, slot, message.Channel(), sender,
-                          false};
+  const bool is_traffic =
+      origin != Origin::kReply && origin != Origin::kTimeout;
+  if (is_traffic) ++TrafficOf(record.tag).sent;
+  open_.emplace_back() = {last_sequence_, slot,  message.Channel(),
+                          sender,         false, is_traffic};
   record.start = Now();
   return record.sequence;
 }
@@ -161,8 +176,7 @@ void Tracer::OnTurn(std::uint64_t message, SourceLocation registered_at,
   if (DidRun(turn)) record->duration = Now() - record->start;
   if (record->turns.size() < options_.turns_per_message) {
     TraceTurn& kept = record->turns.emplace_back();
-    kept.registered_at = SourceLocation::Current(KeepFile(registered_at.File()),
-                                                 registered_at.Line());
+    kept.registered_at = Keep(registered_at);
     kept.turn = turn;
     kept.duration = record->duration - before;
   } else {
@@ -170,10 +184,42 @@ void Tracer::OnTurn(std::uint64_t message, SourceLocation registered_at,
   }
 }
 
+void Tracer::OnEdit(std::uint64_t message, const MessageView& edited) {
+  TraceRecord* record = RecordOf(*FindOpen(message));
+  if (record == nullptr || record->turns.size() >= options_.turns_per_message)
+    return;
+  record->edits.push_back({record->turns.size(), options_.payload_text
+                                                     ? PayloadText(edited)
+                                                     : std::string()});
+}
+
+void Tracer::OnAnswer(std::uint64_t message, const MessageView& answer) {
+  TraceRecord* record = RecordOf(*FindOpen(message));
+  if (record == nullptr) return;
+  record->answer_type = Keep(answer.Type().Name());
+  if (options_.payload_text) record->answer = PayloadText(answer);
+}
+
+void Tracer::OnRemoval(const ListenerInfo& listener, const Removal& removal) {
+  removals_.push_back({.tag = listener.tag,
+                       .match = listener.match,
+                       .target = WithoutType(listener.target),
+                       .type = listener.payload.IsVoid()
+                                   ? std::string_view()
+                                   : Keep(listener.payload.Name()),
+                       .registered_at = Keep(listener.registered_at),
+                       .responder = listener.responder,
+                       .removal = {removal.cause, Keep(removal.where)}});
+  if (removals_.size() > options_.removals) {
+    removals_.pop_front();
+    ++removals_omitted_;
+  }
+}
+
 void Tracer::OnMessageEnd(std::uint64_t message, BroadcastResult result) {
   const auto place = FindOpen(message);
   const Open& open = *place;
-  if (!open.heard && !result.refused) {
+  if (open.is_traffic && !open.heard && !result.refused) {
     TagTraffic& traffic = TrafficOf(open.tag);
     ++traffic.unheard;
     traffic.last_unheard_sender = open.sender;

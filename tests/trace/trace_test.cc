@@ -190,7 +190,7 @@ TEST_F(Tracing, TextStaysTextInTheLogAndInJson) {
   const auto json = nlohmann::json::parse(ChromeTrace(logging), nullptr, false);
   ASSERT_FALSE(json.is_discarded());
   const auto& events = json["traceEvents"];
-  ASSERT_EQ(events.size(), 3U);
+  ASSERT_EQ(events.size(), 7U);  // With an arrow's two ends and two names.
   EXPECT_EQ(events[0]["name"], "Odd.\"%s{}##\\\xEF\xBF\xBD");
   EXPECT_EQ(events[0]["args"]["sender"], "C:\\game.cc:5");
   EXPECT_EQ(events[0]["args"]["payload"], "\"line\nbreak\xEF\xBF\xBD\"");

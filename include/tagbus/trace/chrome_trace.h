@@ -2,7 +2,8 @@
 //
 // Each message is an event of category "message", named after its tag, whose
 // args hold `sender` ("file:line") and `cause` (a `sequence`, or 0). Each
-// listener that ran is an event of category "listener" inside it.
+// listener that ran is an event of category "listener" inside it. A flow of
+// category "cause" leads to a message from its cause, if that is in the ring.
 
 #ifndef TAGBUS_TRACE_CHROME_TRACE_H_
 #define TAGBUS_TRACE_CHROME_TRACE_H_

@@ -26,6 +26,7 @@ std::string DisplayText(std::string_view text);
 // Each is one line of DisplayText.
 std::string ToString(const TraceRecord& record);
 std::string ToString(const ListenerInfo& listener);
+std::string ToString(const RemovedListener& removed);
 std::string ToString(const Target& target);
 std::string_view ToString(Origin origin);
 std::string_view ToString(Turn turn);
