@@ -6,9 +6,11 @@
 #include <string_view>
 #include <thread>
 
+#include "demo/arena/armour.h"
 #include "demo/arena/audience.h"
 #include "demo/arena/bot.h"
 #include "demo/arena/fighter.h"
+#include "demo/arena/radar.h"
 #include "lua.hpp"
 
 namespace arena {
@@ -28,9 +30,11 @@ Arena::Arena()
   AddSubsystem<AudioCues>();
   AddSubsystem<Quest>();
   actors_.push_back(std::make_unique<PlayerControls>(Bus()));
+  actors_.push_back(std::make_unique<Radar>(Bus()));
   for (int number = 0; number < kFighters; ++number) {
     actors_.push_back(std::make_unique<Fighter>(Bus(), number));
     actors_.push_back(std::make_unique<HealthPool>(Bus(), number));
+    actors_.push_back(std::make_unique<Armour>(Bus(), number));
     if (number != kPlayer)
       actors_.push_back(std::make_unique<Bot>(Bus(), number));
   }
@@ -53,6 +57,7 @@ absl::Status Arena::Load(const std::filesystem::path& data) {
 void Arena::Step(std::string_view keys) {
   // A real game would not wait, but then no two runs would be alike.
   if (loader_.joinable()) loader_.join();
+  Bus().AdvanceTime(kTickLength);
   Bus().BroadcastMessage(tags::kArena_Tick, Tick{tick_++});
   input_.Update(keys);
   Bus().Flush();

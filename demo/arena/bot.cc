@@ -3,6 +3,10 @@
 #include <cstdlib>
 #include <optional>
 
+#include "absl/status/statusor.h"
+#include "demo/arena/radar.h"
+#include "tagbus/bus/request.h"
+
 namespace arena {
 
 Bot::Bot(tagbus::MessageBus& bus, int fighter)
@@ -12,26 +16,12 @@ Bot::Bot(tagbus::MessageBus& bus, int fighter)
   bus.RegisterListener<&Bot::OnTick>(tags::kArena_Tick, this, {.priority = -1});
 }
 
-std::optional<Position> Bot::Find(int fighter) const {
-  const auto* health = bus_.Retained<Health>(tags::kFighter_Health, fighter);
-  const auto* position =
-      bus_.Retained<Position>(tags::kFighter_Position, fighter);
-  if (health == nullptr || health->points == 0 || position == nullptr)
-    return std::nullopt;
-  return *position;
-}
-
 void Bot::OnTick(const Tick& tick) {
-  const std::optional<Position> me = Find(fighter_);
+  const std::optional<Position> me = Locate(bus_, fighter_);
   if (!me.has_value() || (tick.number + fighter_) % 2 != 0) return;
-  std::optional<Position> foe;
-  for (int other = 0; other < kFighters; ++other) {
-    const std::optional<Position> there =
-        other != fighter_ ? Find(other) : std::nullopt;
-    if (there && (!foe || me->DistanceTo(*there) < me->DistanceTo(*foe)))
-      foe = there;
-  }
-  if (!foe.has_value()) return;
+  const absl::StatusOr<Position> foe =
+      bus_.Request<Position>(NearestEnemy{fighter_, *me});
+  if (!foe.ok()) return;
 
   const auto roll = random_() % 16;
   const int distance = me->DistanceTo(*foe);

@@ -1,7 +1,6 @@
 #ifndef TAGBUS_DEMO_ARENA_BOT_H_
 #define TAGBUS_DEMO_ARENA_BOT_H_
 
-#include <optional>
 #include <random>
 
 #include "demo/arena/messages.h"
@@ -9,15 +8,13 @@
 
 namespace arena {
 
-// Steers one fighter towards the nearest other, whom it finds in retained
-// state.
+// Steers one fighter towards the nearest other, for whom it asks the bus.
 class Bot : public tagbus::Object {
  public:
   Bot(tagbus::MessageBus& bus, int fighter);
 
  private:
   void OnTick(const Tick& tick);
-  std::optional<Position> Find(int fighter) const;
 
   tagbus::MessageBus& bus_;
   int fighter_;

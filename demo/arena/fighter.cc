@@ -29,12 +29,11 @@ Fighter::Fighter(tagbus::MessageBus& bus, int number)
   bus.RegisterListener<&Fighter::OnAttack>(tags::kCombat_Attack, this);
   bus.RegisterListener<&Fighter::OnWants>(tags::kFighter_Wants, this,
                                           {.target = number});
-  bus.RegisterListener(tags::kCombat_Damage_Blunt, this,
-                       [this] {
-                         status_.Add(tags::kStatus_Stunned);
-                         stun_ends_at_ = now_ + kStunTicks;
-                       },
-                       {.target = number});
+  bus.RegisterListener<&Fighter::Stun>(tags::kCombat_Damage_Blunt, this,
+                                       {.target = number});
+  bus.RegisterListener(
+      this, [this](const StunEnded&) { status_.Remove(tags::kStatus_Stunned); },
+      {.target = number});
   bus.RegisterListener(tags::kCombat_Killed, this,
                        [this] {
                          status_.Add(tags::kStatus_Dead);
@@ -47,7 +46,6 @@ Fighter::Fighter(tagbus::MessageBus& bus, int number)
 
 void Fighter::OnTick(const Tick& tick) {
   now_ = tick.number;
-  if (now_ >= stun_ends_at_) status_.Remove(tags::kStatus_Stunned);
   if (now_ == respawns_at_) Spawn();
 }
 
@@ -94,8 +92,17 @@ void Fighter::OnAttack(const Attack& attack) {
   if (attack.damage.attacker != number_ &&
       !status_.HasTag(tags::kStatus_Dead) &&
       position_.DistanceTo(attack.from) <= attack.reach) {
-    bus_.BroadcastMessage(attack.kind, attack.damage, {.target = number_});
+    Damage damage = attack.damage;  // Each victim's armour edits its own copy.
+    bus_.BroadcastMessage(attack.kind, tagbus::Editable(damage),
+                          {.target = number_});
   }
+}
+
+// Stuns stack, so the fighter recovers when the last one ends.
+void Fighter::Stun() {
+  status_.Add(tags::kStatus_Stunned);
+  bus_.QueueMessage(StunEnded{},
+                    {.target = number_, .after = kStunTicks * kTickLength});
 }
 
 void Fighter::OnStunChanged(tagbus::Tag /*status*/, int count) {

@@ -17,6 +17,7 @@ class Fighter : public tagbus::Object {
   void OnTick(const Tick& tick);
   void OnWants(const Action& action);
   void OnAttack(const Attack& attack);
+  void Stun();
   void OnStunChanged(tagbus::Tag status, int count);
   void Spawn();
   void MoveTo(int x, int y);
@@ -29,7 +30,6 @@ class Fighter : public tagbus::Object {
       tagbus::TagQuery::Parse("!(Status.Stunned | Status.Dead)").value();
   int now_ = 0;
   int ready_at_ = 0;
-  int stun_ends_at_ = 0;
   int respawns_at_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdlib>
 #include <string>
@@ -20,6 +21,7 @@ inline constexpr int kFighters = 4;
 inline constexpr int kPlayer = 0;
 inline constexpr int kFieldSize = 100;
 inline constexpr int kFullHealth = 100;
+inline constexpr std::chrono::milliseconds kTickLength{33};
 
 // Messages also come from scripts and the inspector, so numbers are checked.
 inline bool IsFighter(int number) { return number >= 0 && number < kFighters; }
@@ -66,6 +68,18 @@ struct Attack {
 };
 TAGBUS_REFLECT(Attack, "arena.Attack", &Attack::from, &Attack::reach,
                &Attack::kind, &Attack::damage);
+
+// Sent by type, with a delay.
+struct StunEnded {};
+TAGBUS_DECLARE_TYPE(StunEnded, "arena.StunEnded");
+
+// A request by type. The answer is that enemy's Position.
+struct NearestEnemy {
+  int of = 0;
+  Position from;
+};
+TAGBUS_REFLECT(NearestEnemy, "arena.NearestEnemy", &NearestEnemy::of,
+               &NearestEnemy::from);
 
 struct Health {
   int points = 0;

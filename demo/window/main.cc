@@ -14,7 +14,7 @@
 
 namespace {
 
-constexpr Uint64 kTickMilliseconds = 33;
+constexpr Uint64 kTickMilliseconds = arena::kTickLength.count();
 
 // Returns false when it is time to quit. A key that went down and up between
 // two ticks is left in `tapped`.
