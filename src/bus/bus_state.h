@@ -105,7 +105,8 @@ class BusState final : public BusCore, public ListenerHost {
   bool Queue(const Parcel& parcel, const ScopeRef& scope, Timing timing);
   void AdvanceTime(GameTime elapsed);
   inline absl::Status Pose(Question& question);
-  ListenerHandle StartWait(std::shared_ptr<Wait> wait, const ScopeRef& scope,
+  ListenerHandle StartWait(const std::shared_ptr<Wait>& wait,
+                           const ScopeRef& scope,
                            std::optional<GameTime> timeout);
   std::shared_ptr<Inbox> ShareInbox();
 
@@ -171,7 +172,8 @@ class BusState final : public BusCore, public ListenerHost {
                                   QueuedMessage* record);
   std::size_t SendBatch(MessageQueue::Batch& batch, const QueuedMessage& first,
                         std::size_t most);
-  BroadcastResult RetainNew(const Parcel& parcel, const ScopeRef& scope);
+  KeptMessage* Keep(const Parcel& parcel, const ScopeRef& scope,
+                    Garbage& garbage);
   inline BroadcastResult SendRetained(KeptMessage& kept);
   void Replay(ListenerId id, Tag tag, const ListenerOptions& options);
   void ShareCauses();

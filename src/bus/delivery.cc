@@ -46,6 +46,8 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
     if (labels != nullptr && labels->held != nullptr &&
         !labels->held->timing.after.IsZero())
       origin = Origin::kDelayed;
+  } else if (origin == Origin::kReply || origin == Origin::kTimeout) {
+    causes = waiters_.CausesOf(**route.begin);
   }
   MessageFrame frame(listeners, route, message, origin);
   const Frame::Push push(frame);
@@ -56,6 +58,10 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
   };
   const bool wanted = observers_.Begin(frame, causes);
   ShareCauses();
+  if (origin == Origin::kRequest) {
+    if (const auto waiter = static_cast<const Question&>(message).waiter)
+      waiters_.SetCauses(waiter, observers_.CurrentCauses());
+  }
   if (wanted) {
     frame.RunObserved(message.Data(), message.Type(),
                       [](Frame& told, const Listener& listener, Turn turn) {
@@ -95,29 +101,42 @@ std::string BusState::DescribeNesting() const {
 TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Retain(const Parcel& parcel,
                                                       const ScopeRef& scope) {
   const Call call(*this);
-  if (!Admits(this, parcel, scope, "broadcast") || !listeners.MayNest()) {
-    return {.refused = true};
-  }
-  KeptMessage* kept = retained_.Overwrite(parcel, LifeOf(scope));
-  if (kept == nullptr) return RetainNew(parcel, scope);
-  const BoxPin pin(kept);
-  return SendRetained(*kept);
+  // The message that is replaced goes after the delivery, and this one after
+  // that.
+  struct Pin {
+    KeptMessage* kept = nullptr;
+    TAGBUS_ALWAYS_INLINE ~Pin() {
+      if (kept != nullptr) Release(kept);
+    }
+  } pin;
+  Garbage garbage;
+  pin.kept = Keep(parcel, scope, garbage);
+  return pin.kept != nullptr ? SendRetained(*pin.kept)
+                             : BroadcastResult{.refused = true};
 }
 
-TAGBUS_NOINLINE BroadcastResult BusState::RetainNew(const Parcel& parcel,
-                                                    const ScopeRef& scope) {
+// Null if it is refused. The caller gets a reference.
+KeptMessage* BusState::Keep(const Parcel& parcel, const ScopeRef& scope,
+                            Garbage& garbage) {
+  if (!Admits(this, parcel, scope, "broadcast") || !listeners.MayNest())
+    return nullptr;
+  if (KeptMessage* kept = retained_.Overwrite(parcel, LifeOf(scope))) {
+    ++kept->references;
+    return kept;
+  }
   auto* kept =
       New<KeptMessage>(parcel, Scopes{LifeOf(scope), {}}, /*editable=*/false);
-  const absl::Cleanup release = [kept] { Release(kept); };
   // Its constructor is user code.
-  if (closed_ || scope.IsClosed()) return {.refused = true};
-  Garbage garbage;
+  if (closed_ || scope.IsClosed()) {
+    Release(kept);
+    return nullptr;
+  }
   if (const Target& target = kept->message.GetTarget(); target.IsObject()) {
     RemoveDeadTargets(garbage);  // For a game that never flushes.
     if (!target.IsDead()) dead_targets_.Watch(target.Life());
   }
   retained_.Put(kept, garbage);
-  return SendRetained(*kept);
+  return kept;
 }
 
 // An older message for the same tag and target goes no further.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "src/bus/inbox.h"
+#include "src/bus/labels.h"
 #include "src/support/hash_containers.h"
 #include "tagbus/delegates/internal/listener_list.h"
 #include "tagbus/delegates/internal/listener_store.h"
@@ -25,6 +26,10 @@ class Waiters {
   // Appends a wake for each whose deadline has come, earliest first.
   void WakeDue(GameTime now, Vector<Wake>& wakes);
 
+  // What observers are told has caused a waiter's message. Null if nothing.
+  void SetCauses(std::uint64_t serial, Causes causes);
+  const Causes* CausesOf(const Listener& waiter) const;
+
   void Remove(Listener& listener, Garbage& garbage);
   void Clear(Garbage& garbage);
 
@@ -37,6 +42,7 @@ class Waiters {
            HookAllocator<std::pair<const Key, ListenerId>>>
       deadlines_;
   HashMap<std::uint64_t, std::int64_t> due_by_serial_;
+  HashMap<std::uint64_t, Causes> causes_by_serial_;
 };
 
 }  // namespace tagbus::internal

@@ -466,7 +466,8 @@ class TAGBUS_API MessageBus {
     if constexpr (std::is_trivially_copy_constructible_v<Value> &&
                   sizeof(Value) <= 64) {
       if (Append(parcel, options.scope, timing)) return true;
-      Value copy(message);  // So the fast path never takes its address.
+      // The copy spares the fast path from taking the message's address.
+      Value copy(message);  // NOLINT(performance-unnecessary-copy-*)
       return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Value>(),
                                                      std::addressof(copy)),
                           parcel.ops},

@@ -154,8 +154,8 @@ struct ResponderAdapter : Heard {
 
   template <class Owner, class Fn>
   static constexpr bool kCallable =
-      kLater ? Heard::template kCallable<Owner, Fn, Reply<A>>
-             : Heard::template kCallable<Owner, Fn>;
+      (kLater && Heard::template kCallable<Owner, Fn, Reply<A>>) ||
+      (!kLater && Heard::template kCallable<Owner, Fn>);
 
   template <class Fn, class Owner>
   TAGBUS_ALWAYS_INLINE static void Call(Fn& fn, Owner& owner, Frame& frame,
@@ -228,6 +228,7 @@ struct Requests {
         StartWait(bus, question.wait, options.scope, options.timeout);
     Answer<A> answer(question.wait, listener);
     if (wait.outcome.has_value()) return answer;
+    question.waiter = listener.Id().serial;
     if (absl::Status status = PoseQuestion(bus, question); !status.ok())
       question.at_once.emplace(std::move(status));
     if (question.at_once.has_value()) {

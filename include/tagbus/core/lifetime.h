@@ -30,6 +30,7 @@ struct LifeCell {
   // themselves dense. It is the Object that has the cell, or for a free cell
   // the next free one.
   std::atomic<void*>& Note() const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return *std::launder(reinterpret_cast<std::atomic<void*>*>(
         reinterpret_cast<std::uintptr_t>(this) +
         (kCellsPerPage * sizeof(LifeCell))));

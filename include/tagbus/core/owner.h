@@ -40,9 +40,10 @@ std::uintptr_t WholeOf([[maybe_unused]] T* object) {
 #if !defined(_MSC_VER) || defined(_CPPRTTI)  // Only MSVC needs RTTI for this.
   if constexpr (requires {
                   requires sizeof(T) != 0 && std::is_polymorphic_v<T>;
-                })
-    return reinterpret_cast<std::uintptr_t>(
-        dynamic_cast<const volatile void*>(object));
+                }) {
+    const volatile void* whole = dynamic_cast<const volatile void*>(object);
+    return reinterpret_cast<std::uintptr_t>(whole);
+  }
 #endif
   return 0;
 }

@@ -51,6 +51,7 @@ class MessageFrame : public Frame {
 struct Question : MessageView {
   TypeId answer_type;
   const void* answer = nullptr;  // Set by a responder that answers at once.
+  std::uint64_t waiter = 0;      // The serial of an Ask's hidden listener.
 };
 
 struct Row {

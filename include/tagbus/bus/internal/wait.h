@@ -70,7 +70,7 @@ struct WaitFor : Wait {
   }
   // Once it has ended.
   absl::StatusOr<A> Take() {
-    const absl::Status status = outcome.value_or(absl::OkStatus());
+    absl::Status status = outcome.value_or(absl::OkStatus());
     if (!status.ok()) return status;
     return std::move(reply);
   }
@@ -80,7 +80,8 @@ struct WaitFor : Wait {
 };
 
 // If it cannot start, the wait has ended and the handle is invalid.
-TAGBUS_API ListenerHandle StartWait(BusCore* bus, std::shared_ptr<Wait> wait,
+TAGBUS_API ListenerHandle StartWait(BusCore* bus,
+                                    const std::shared_ptr<Wait>& wait,
                                     const ScopeRef& scope,
                                     std::optional<GameTime> timeout);
 // What a trace shows a Delay under.
