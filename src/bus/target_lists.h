@@ -64,17 +64,19 @@ class TargetLists {
         [[unlikely]] {
       return false;
     }
-    Part own = On(*list, ListKeyOf(message.Channel(), kExactKey));
+    const Tag tag = message.Channel();
+    std::uint32_t key = ListKeyOf(tag, kExactKey);
     // Listeners by type are partial, and mostly hear their own tag.
-    if (list->shallowest_partial != kNoPartial) [[unlikely]] {
-      if (message.Channel().Depth() > list->shallowest_partial) return false;
-      const Part partial = On(*list, ListKeyOf(message.Channel(), kPartialKey));
-      if (partial.begin != partial.end) {
-        if (own.begin != own.end) return false;
-        own = partial;
+    if (list->shallowest_partial != kNoPartial) {
+      if (tag.Depth() > list->shallowest_partial) return false;
+      const bool has_only_partial = IsPartial(**list->listeners.begin());
+      if (has_only_partial || Search(*list, key).IsEmpty()) {
+        key |= kPartialKey;
+      } else if (!Search(*list, key | kPartialKey).IsEmpty()) {
+        return false;
       }
     }
-    const auto [begin, end] = own;
+    const auto [begin, end] = On(*list, key);
     if (begin == end) return true;
     if (route.IsEmpty()) {
       route = {begin, end};
@@ -120,6 +122,7 @@ class TargetLists {
   struct Part {
     Route::Place begin;
     Route::Place end;
+    bool IsEmpty() const { return begin == end; }
     operator Route() const { return {begin, end}; }
   };
 

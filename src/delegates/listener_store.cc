@@ -157,7 +157,8 @@ void ListenerStore::Sweep(Garbage& garbage) {
 }
 
 void ListenerStore::SweepSoon(std::int32_t credit, Garbage& garbage) {
-  if (extra_ == nullptr || (extra_->until_sweep -= credit) <= 0) Sweep(garbage);
+  if (extra_ != nullptr) extra_->until_sweep -= credit;
+  if (extra_ == nullptr || extra_->until_sweep <= 0) Sweep(garbage);
 }
 
 // The order decides when lists are compacted, and so what later samples see.
