@@ -63,7 +63,8 @@ bool ListenerStore::MayNestTo(std::uint32_t depth, const Route* route) {
   if (!overflowed && depth <= limit && !thread_is_full) return true;
   const auto is_live = [this](const Listener* one) { return IsLive(*one); };
   while (route != nullptr && std::none_of(route->begin, route->end, is_live)) {
-    if ((route = route->next) == nullptr) return true;
+    route = route->next;
+    if (route == nullptr) return true;
   }
   if (overflowed) return false;
 
