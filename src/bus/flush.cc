@@ -34,6 +34,7 @@ bool BusState::Queue(const Parcel& parcel, const ScopeRef& scope,
                      Timing timing) {
   const Call call(*this);
   if (!Admits(this, parcel, scope, "queue")) return false;
+  queue_.CollectReplacements();
   if (!timing.IsNone()) return Hold(parcel, scope, timing);
   if (scope.IsNone() && observers_.IsEmpty() && QueueTail::CanAppend(parcel)) {
     queue_.OpenTail(*parcel.ops);
@@ -121,6 +122,7 @@ TAGBUS_ALWAYS_INLINE std::size_t BusState::FlushRound(Batch& batch,
         if (sent > 0) continue;
       }
     }
+    if (record->has_labels) queue_.CollectReplacements();
     batch.Pop(*record);
     struct Destroyer {
       QueuedMessage& record;

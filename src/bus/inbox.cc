@@ -163,6 +163,7 @@ bool Inbox::PostHeld(const Parcel& parcel, const Scopes& scopes,
     Announce(/*has_work=*/false);
   }
   posted_held_.push_back(held);
+  if (timing.coalesce) may_replace_.store(true, std::memory_order_relaxed);
   return true;
 }
 

@@ -86,6 +86,8 @@ class Inbox {
   std::atomic<bool> closed_ = false;
   // Set by a refusal that is reported, and cleared when there is room again.
   std::atomic<bool> reported_full_ = false;
+  // Whether a message with `coalesce` is waiting to be collected.
+  std::atomic<bool> may_replace_ = false;
   std::condition_variable_any arrived_;
 
   alignas(64) ShortLock lock_;  // Guards what follows.

@@ -71,6 +71,8 @@ void MessageQueue::CollectUnderLock() {
     inbox.posted_.clear();
     tail_.AddLoad(std::exchange(inbox.posted_load_, 0));
   }
+  if (!inbox.posted_held_.empty())
+    inbox.may_replace_.store(false, std::memory_order_relaxed);
   for (HeldMessage* held : inbox.posted_held_) Adopt(held);
   inbox.posted_held_.clear();
   wakes_.insert(wakes_.end(), inbox.posted_wakes_.begin(),

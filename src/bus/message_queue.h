@@ -126,6 +126,12 @@ class MessageQueue {
 
   // Takes what has been posted, also by a thread that is in Post right now.
   void LockAndCollect();
+  // A Sender's message replaces its twin only when it is collected.
+  TAGBUS_ALWAYS_INLINE void CollectReplacements() {
+    if (inbox_->may_replace_.load(std::memory_order_relaxed)) [[unlikely]] {
+      LockAndCollect();
+    }
+  }
   TAGBUS_ALWAYS_INLINE std::size_t Size() {
     Collect();
     return MessagesIn(Waiting());

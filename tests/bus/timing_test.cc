@@ -111,6 +111,25 @@ TEST_F(Timed, AMessageThatIsBeingDeliveredIsNotReplaced) {
   EXPECT_EQ(Flush(), "2");
 }
 
+TEST_F(Timed, ASenderReplacesATwinThatTheRunningFlushHasNotReached) {
+  bus.RegisterListener(kOther, &owner, [sender = bus.MakeSender()] {
+    sender.QueueMessage(kFire, Damage{2}, {.coalesce = true});
+  });
+  bus.QueueMessage(kOther);
+  bus.QueueMessage(kFire, Damage{1}, {.coalesce = true});
+  EXPECT_EQ(Flush(), "2");
+  EXPECT_EQ(Flush(), "");
+}
+
+TEST_F(Timed, WhatASenderHasReplacedTakesNoRoomFromTheBus) {
+  const Sender sender = bus.MakeSender();
+  bus.SetQueueLimit(2);
+  sender.QueueMessage(kFire, Damage{1}, {.coalesce = true});
+  sender.QueueMessage(kFire, Damage{2}, {.coalesce = true});
+  EXPECT_TRUE(bus.QueueMessage(kIce, Damage{3}, {.after = 1s}));
+  EXPECT_EQ(After(1s), "23");
+}
+
 TEST_F(Timed, ACoalescedPayloadBringsItsOwnScope) {
   Scope plugin(bus);
   for (int i = 0; i < 20; ++i) bus.QueueMessage(kOther);
