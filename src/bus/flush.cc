@@ -58,6 +58,7 @@ bool BusState::Hold(const Parcel& parcel, const ScopeRef& scope,
   if (twin != nullptr && causes.empty() && twin->causes.empty() &&
       twin->Overwrite(parcel, LifeOf(scope))) {
     if (twin->record != nullptr) twin->record->message = twin->message;
+    queue_.DropReplaced(garbage);
     return true;
   }
   const bool posted = queue_.GetInbox().PostHeld(

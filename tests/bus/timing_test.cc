@@ -130,6 +130,17 @@ TEST_F(Timed, WhatASenderHasReplacedTakesNoRoomFromTheBus) {
   EXPECT_EQ(After(1s), "23");
 }
 
+// A traced bus cannot overwrite in place, and must not differ in this.
+TEST_F(Timed, OverwritingInPlaceAlsoDestroysWhatASenderReplaced) {
+  const auto held = std::make_shared<int>();
+  bus.QueueMessage(kFire, Damage{1}, {.coalesce = true});
+  bus.QueueMessage(kIce, Holding{{2}, held}, {.coalesce = true});
+  bus.MakeSender().QueueMessage(kIce, Damage{3}, {.coalesce = true});
+  bus.QueueMessage(kFire, Damage{4}, {.coalesce = true});
+  EXPECT_EQ(held.use_count(), 1);
+  EXPECT_EQ(Flush(), "43");
+}
+
 TEST_F(Timed, ACoalescedPayloadBringsItsOwnScope) {
   Scope plugin(bus);
   for (int i = 0; i < 20; ++i) bus.QueueMessage(kOther);
