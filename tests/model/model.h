@@ -9,8 +9,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
+#include "absl/status/status.h"
 #include "tagbus/tags/tag.h"
+#include "tagbus/tags/tag_constant.h"
 
 namespace tagbus::test {
 
@@ -60,6 +63,35 @@ constexpr bool HasDestructor(Kind kind) {
   return kind == Kind::kDerived || kind == Kind::kUnrelated;
 }
 
+// These stand for ChannelOf each payload, and lie as those must.
+inline constinit const std::array<TagConstant, 3> kTypeTags = {
+    TagConstant("ByType.Base"), TagConstant("ByType.Base.Derived"),
+    TagConstant("ByType.Unrelated")};
+
+// Not for Kind::kAny.
+inline Tag TagOf(Kind kind) {
+  return kTypeTags[static_cast<std::size_t>(kind) - 1];
+}
+inline Kind KindOn(Tag tag) {
+  for (const Kind kind : {Kind::kBase, Kind::kDerived, Kind::kUnrelated}) {
+    if (tag == TagOf(kind)) return kind;
+  }
+  return Kind::kAny;
+}
+inline bool IsByType(Tag tag) { return KindOn(tag) != Kind::kAny; }
+
+// What each listener that edits adds to a value.
+inline constexpr std::size_t kEdit = 1'000'000;
+
+enum class Passing : std::uint8_t { kReadOnly, kTemporary, kEditable };
+
+enum class Role : std::uint8_t {
+  kListener,
+  kAnswers,  // A responder that returns the question's value plus its number.
+  kReplies,  // One that keeps its Reply for the script.
+  kWait,     // An Ask or a Delay.
+};
+
 enum class Style : std::uint8_t {
   kTrivial,
   kCounting,  // Mutable, and counts its calls.
@@ -74,6 +106,9 @@ struct Message {
   std::size_t value;  // No two messages have the same.
   std::size_t target;
   std::size_t scope;
+  Passing passing = Passing::kReadOnly;  // For a broadcast or a question.
+  std::size_t after = 0;                 // All times are in milliseconds.
+  bool coalesce = false;
 };
 
 struct Subscription {
@@ -87,6 +122,28 @@ struct Subscription {
   std::size_t owner;
   std::size_t target;
   std::size_t scope;
+  bool edits = false;
+  bool unique = false;
+  Role role = Role::kListener;
+  // The number that it hears under: its own, or for a method that of the first
+  // listener on the same object.
+  std::size_t object = 0;
+};
+
+struct FlushPlan {
+  std::size_t messages;
+  int rounds = 1;
+  std::optional<Tag> only = {};
+};
+
+struct Delivery {
+  int result;         // 0, or 1 if stopped, or 2 if refused.
+  std::size_t value;  // With its edits.
+};
+
+struct Outcome {
+  absl::StatusCode code;
+  std::size_t answer = 0;
 };
 
 // Payloads go by their value, and the rest by their listener's number.
@@ -109,30 +166,36 @@ class Audience {
                     int calls) = 0;
   virtual void HearDelegate(std::size_t binding, std::size_t value,
                             int calls) = 0;
+  // After an Ask or a Delay.
+  virtual void OnResume(std::size_t wait, Outcome outcome) = 0;
   virtual void OnEnd(Ending ending, std::size_t number) = 0;
   // A broken promise that is not found by comparing.
   virtual void OnFault(const char* what) = 0;
 };
 
-// Listeners are numbered from 0 in the order of registration.
+// Listeners, responders and waits are numbered from 0 in the order of
+// registration. Streams and waits have a Task, and the rest a handle.
 class ModelBus {
  public:
   virtual ~ModelBus() = default;
 
   virtual void Register(const Subscription& subscription) = 0;
   virtual void Unregister(std::size_t listener) = 0;
-  // Not for a stream.
   virtual bool IsRegistered(std::size_t listener) = 0;
-  // Only for a stream.
+  virtual bool SetPaused(std::size_t listener, bool paused) = 0;
+  virtual bool ShareValidHandle(std::size_t first, std::size_t second) = 0;
   virtual void DestroyTask(std::size_t listener) = 0;
   virtual void UnregisterAll(std::size_t owner) = 0;
+  virtual std::size_t UnregisterOnTag(Tag tag, std::size_t owner) = 0;
+  // That method of that object, on that tag.
+  virtual std::size_t UnregisterMethod(const Subscription& like) = 0;
   // For the delegates too.
   virtual void KillOwner(std::size_t owner) = 0;
   virtual void RemoveExpired() = 0;
   // Kind::kAny asks about every type.
   virtual bool HasListeners(Tag tag, Kind kind, std::size_t target) = 0;
-  // 0, or 1 if stopped, or 2 if refused.
-  virtual int Broadcast(const Message& message) = 0;
+  virtual Delivery Broadcast(const Message& message) = 0;
+  // As Delivery::result.
   virtual int Retain(const Message& message) = 0;
   // 0 if there is none, or else one more than its value.
   virtual std::size_t Retained(Tag tag, std::size_t target) = 0;
@@ -140,12 +203,22 @@ class ModelBus {
   virtual void ClearAllRetained() = 0;
   virtual void SetQueueLimit(std::size_t messages) = 0;
   virtual bool Queue(const Message& message, bool through_sender) = 0;
-  virtual std::size_t Flush(std::size_t budget) = 0;
+  virtual std::size_t Flush(const FlushPlan& plan) = 0;
+  virtual void AdvanceTime(std::size_t elapsed) = 0;
   virtual std::size_t Pending() = 0;
+  virtual std::size_t Delayed() = 0;
   virtual std::size_t Discard(Tag subtree) = 0;
   virtual void Forget(std::size_t target) = 0;
   virtual void CloseScope(std::size_t scope) = 0;
   virtual void Clear() = 0;
+  // `mistyped` asks for an answer of a type that no responder gives.
+  virtual Outcome Request(const Message& question, bool mistyped) = 0;
+  virtual void Ask(const Message& question,
+                   std::optional<std::size_t> timeout) = 0;
+  virtual void Delay(std::size_t length, std::size_t scope) = 0;
+  // By the value of a question that a Role::kReplies has heard.
+  virtual bool SendReply(std::size_t question, Outcome outcome) = 0;
+  virtual void DropReply(std::size_t question) = 0;
   // Between steps, for what must make no difference.
   virtual void Look() {}
 };

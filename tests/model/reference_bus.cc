@@ -6,16 +6,24 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <tuple>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "tests/model/model.h"
+#include "tests/model/reference_listeners.h"
 #include "tests/model/reference_parts.h"
+#include "tests/model/reference_queue.h"
 #include "tests/model/reference_stream.h"
+#include "tests/model/reference_waits.h"
 
 namespace tagbus::test {
 namespace {
+
+using absl::StatusCode;
+using reference::Listener;
+using reference::Takes;
 
 constexpr auto kAll = [](const auto& /*item*/) { return true; };
 constexpr auto kNone = [](const auto& /*item*/) { return false; };
@@ -27,11 +35,8 @@ class ReferenceBus final : public ModelBus {
   const Lives& GetLives() const { return lives_; }
 
   void Register(const Subscription& subscription) override {
-    const std::size_t number = listeners_.size();
-    listeners_.push_back({subscription, number,
-                          lives_.Owner(subscription.owner),
-                          lives_.Target(subscription.target)});
-    Listener& listener = listeners_.back();
+    Listener& listener = listeners_.Add(subscription);
+    const std::size_t number = listener.number;
     if (listener.style == Style::kNoting) {
       listener.callable = MakeHold(
           [this, number] { audience_.OnEnd(Ending::kCallable, number); });
@@ -40,43 +45,71 @@ class ReferenceBus final : public ModelBus {
           *this, audience_, lives_, number, listener.owned_by);
       listener.callable = MakeHold([&listener] { listener.stream->Close(); });
     }
+    if (const Listener* first = listeners_.Rival(listener)) {
+      Unregister(number);
+      if (listener.role == Role::kListener) listener.handle = first->number;
+      return;
+    }
     if (listener.replay) Replay(listener);
     if (listener.stream != nullptr) listener.stream->Run();
   }
 
   void Unregister(std::size_t listener) override {
-    listeners_[listener].registered = false;
-    listeners_[listener].callable.reset();
+    listeners_.ByHandle(listener).registered = false;
+    listeners_.ByHandle(listener).callable.reset();
   }
   bool IsRegistered(std::size_t listener) override {
-    return IsLive(listeners_[listener]);
+    return listeners_.IsLive(listeners_.ByHandle(listener));
+  }
+  bool SetPaused(std::size_t listener, bool paused) override {
+    if (!IsRegistered(listener)) return false;
+    listeners_.ByHandle(listener).paused = paused;
+    return true;
+  }
+  bool ShareValidHandle(std::size_t first, std::size_t second) override {
+    return &listeners_.ByHandle(first) == &listeners_.ByHandle(second) &&
+           IsRegistered(first);
   }
   void DestroyTask(std::size_t listener) override {
-    listeners_[listener].stream->DestroyTask();
+    if (listeners_.ByHandle(listener).role == Role::kWait)
+      return waits_.DestroyTask(listener);
+    listeners_.ByHandle(listener).stream->DestroyTask();
   }
 
   void UnregisterAll(std::size_t owner) override {
-    Remove([&](const Listener& l) { return l.owned_by == lives_.Owner(owner); },
-           kNone, kNone);
+    RemoveListeners(
+        [&](const Listener& l) { return l.owned_by == lives_.Owner(owner); });
+  }
+  std::size_t UnregisterOnTag(Tag tag, std::size_t owner) override {
+    return RemoveListeners([&](const Listener& l) {
+      return l.tag == tag && l.owned_by == lives_.Owner(owner);
+    });
+  }
+  std::size_t UnregisterMethod(const Subscription& like) override {
+    return RemoveListeners(
+        [&](const Listener& l) { return SameMethodAndTag(l, like); });
   }
 
   void KillOwner(std::size_t owner) override { lives_.Kill(owner); }
 
   void RemoveExpired() override {
-    Remove([&](const Listener& l) { return !IsLive(l); },
-           [&](const Sent& sent) { return lives_.IsDead(sent.about); }, kNone);
+    Remove([&](const Listener& l) { return !listeners_.IsLive(l); },
+           [&](const Sent& sent) { return lives_.IsDead(sent.about); });
   }
 
   bool HasListeners(Tag tag, Kind kind, std::size_t target) override {
     return std::ranges::any_of(
-        Reached(Address({tag, kind, 0, target, 0})), [&](const Listener* l) {
-          return IsLive(*l) && (kind == Kind::kAny || Takes(l->kind, kind));
+        listeners_.Reached(Address({tag, kind, 0, target, 0})),
+        [&](const Listener* l) {
+          return listeners_.IsAwake(*l) &&
+                 (kind == Kind::kAny || Takes(l->kind, kind));
         });
   }
 
-  int Broadcast(const Message& message) override {
-    const Sent sent = Address(message);
-    return Deliver(sent, Reached(sent));
+  Delivery Broadcast(const Message& message) override {
+    Sent sent = Lend(message);
+    const int result = Deliver(sent, listeners_.Reached(sent));
+    return {result, ValueOf(sent)};
   }
 
   int Retain(const Message& message) override {
@@ -89,7 +122,7 @@ class ReferenceBus final : public ModelBus {
     for (Sent* outer : retaining_) outer->superseded |= same_place(*outer);
 
     retaining_.push_back(&sent);
-    const int result = Deliver(sent, Reached(sent));
+    const int result = Deliver(sent, listeners_.Reached(sent));
     retaining_.pop_back();
     ReleaseInOrder(std::move(replaced));
     return result;
@@ -100,42 +133,64 @@ class ReferenceBus final : public ModelBus {
     return kept == retained_.end() ? 0 : ValueOf(*kept) + 1;
   }
   void ClearRetained(Tag tag, std::size_t target) override {
-    Remove(kNone, SamePlace(tag, target), kNone);
+    Remove(kNone, SamePlace(tag, target));
   }
-  void ClearAllRetained() override { Remove(kNone, kAll, kNone); }
+  void ClearAllRetained() override { Remove(kNone, kAll); }
 
-  void SetQueueLimit(std::size_t messages) override { queue_limit_ = messages; }
+  void SetQueueLimit(std::size_t messages) override {
+    queue_.SetLimit(messages);
+  }
 
-  bool Queue(const Message& message, bool /*through_sender*/) override {
-    if (queue_.size() >= queue_limit_) return false;
-    queue_.push_back(Keep(message, Ending::kQueued));
+  bool Queue(const Message& message, bool through_sender) override {
+    if (!queue_.HasRoomFor(Address(message), through_sender)) return false;
+    queue_.Add(Keep(message, Ending::kQueued), through_sender, now_);
     return true;
   }
 
-  std::size_t Flush(std::size_t budget) override {
+  std::size_t Flush(const FlushPlan& plan) override {
     if (std::exchange(flushing_, true)) return 0;
-    for (Sent& sent : queue_) sent.due = true;
     const auto dead = [&](const auto& item) {
       return lives_.IsDead(item.about);
     };
-    Remove(dead, dead, kNone);
     std::size_t delivered = 0;
-    for (; delivered < budget && !queue_.empty() && queue_.front().due &&
-           MayNest();
-         ++delivered) {
-      const Sent sent = std::move(queue_.front());
-      queue_.pop_front();
-      Deliver(sent, Reached(sent));
+    for (int round = 0; round < plan.rounds; ++round) {
+      queue_.BeginRound(plan.only);
+      waits_.BeginRound(plan.only);
+      Remove(dead, dead, kNone);
+      for (; delivered < plan.messages && queue_.HasNext() && MayNest();
+           ++delivered) {
+        Sent sent = queue_.TakeNext();
+        Deliver(sent, listeners_.Reached(sent));
+      }
+      // The budget is for messages, so a round always ends with its replies.
+      while (waits_.HasNext() && MayNest()) {
+        ++depth_;
+        waits_.DeliverNext();
+        Unnest();
+      }
+      if (delivered == plan.messages) break;
     }
     flushing_ = false;
     return delivered;
   }
 
-  std::size_t Pending() override { return queue_.size(); }
+  void AdvanceTime(std::size_t elapsed) override {
+    now_ += elapsed;
+    queue_.AdvanceTo(now_);
+    waits_.AdvanceTo(now_);
+    Remove(kNone, kNone, kNone);  // For what Senders have replaced.
+  }
+
+  std::size_t Pending() override { return queue_.Pending(); }
+  std::size_t Delayed() override { return queue_.Delayed(); }
 
   std::size_t Discard(Tag subtree) override {
-    return Remove(kNone, kNone,
-                  [&](const Sent& sent) { return sent.tag.Matches(subtree); });
+    const auto below = [&](const Sent& sent) {
+      return sent.tag.Matches(subtree);
+    };
+    const std::size_t count = queue_.Count(below);
+    Remove(kNone, kNone, below);
+    return count;
   }
 
   void Forget(std::size_t target) override {
@@ -152,32 +207,71 @@ class ReferenceBus final : public ModelBus {
 
   void Clear() override { Remove(kAll, kAll, kAll); }
 
+  Outcome Request(const Message& question, bool mistyped) override {
+    const std::optional<Outcome> at_once = Pose(question, mistyped, {});
+    return at_once.has_value() ? *at_once : waits_.EndRequest(question.value);
+  }
+  void Ask(const Message& question,
+           std::optional<std::size_t> timeout) override {
+    const std::size_t wait = StartWait(question.tag, question.scope, timeout);
+    waits_.Await(wait, Pose(question, false, wait));
+  }
+  void Delay(std::size_t length, std::size_t scope) override {
+    waits_.Await(StartWait({}, scope, length), {});
+  }
+  bool SendReply(std::size_t question, Outcome outcome) override {
+    return waits_.Reply(question, outcome);
+  }
+  void DropReply(std::size_t question) override {
+    waits_.Reply(question, {StatusCode::kAborted});
+  }
+
  private:
-  struct Listener : Subscription {
-    std::size_t number;
-    Life owned_by;
-    Life about;
-    bool registered = true;
-    int calls = 0;
-    std::unique_ptr<ReferenceStream> stream = nullptr;
-    Hold callable = nullptr;
-  };
+  using SelectListener = std::function<bool(const Listener&)>;
 
-  struct Sent : Message {
-    Life about;
-    Hold payload = nullptr;
-    bool superseded = false;
-    bool due = false;
-  };
+  // Empty if the responder was given a Reply.
+  std::optional<Outcome> Pose(const Message& question, bool mistyped,
+                              std::optional<std::size_t> wait) {
+    Sent sent = Lend(question);
+    Listener* responder = listeners_.Responder(sent.tag, sent.about);
+    if (responder == nullptr) return Outcome{StatusCode::kNotFound};
+    if (!MayNest()) return Outcome{StatusCode::kResourceExhausted};
+    if (mistyped || !Takes(*responder, sent))
+      return Outcome{StatusCode::kInvalidArgument};
+    waits_.MakeReply(question.value, wait);
+    Deliver(sent, {responder});
+    if (responder->role == Role::kReplies) return std::nullopt;
+    return Outcome{StatusCode::kOk, sent.value + responder->number};
+  }
 
-  using Select = std::function<bool(const Sent&)>;
+  // Whatever removes it cancels it, in its turn among the listeners.
+  std::size_t StartWait(Tag tag, std::size_t scope,
+                        std::optional<std::size_t> timeout) {
+    Listener& listener = listeners_.Add({});
+    listener.role = Role::kWait;
+    listener.scope = scope;
+    const std::size_t wait = listener.number;
+    listener.callable =
+        MakeHold([this, wait] { waits_.End(wait, {StatusCode::kCancelled}); });
+    if (timeout.has_value()) *timeout += now_;
+    waits_.Start(wait, tag, timeout);
+    waits_.AdvanceTo(now_);
+    return wait;
+  }
 
   Sent Address(const Message& message) const {
     return {message, lives_.Target(message.target)};
   }
 
+  Sent Lend(const Message& message) const {
+    Sent sent = Address(message);
+    sent.editable = message.passing != Passing::kReadOnly;
+    return sent;
+  }
+
   Sent Keep(const Message& message, Ending ending) {
     Sent sent = Address(message);
+    sent.editable = ending == Ending::kQueued;
     if (HasDestructor(message.kind)) {
       sent.payload = MakeHold([this, ending, value = message.value] {
         audience_.OnEnd(ending, value);
@@ -192,42 +286,17 @@ class ReferenceBus final : public ModelBus {
     };
   }
 
-  bool IsLive(const Listener& listener) const {
-    return listener.registered && !lives_.IsDead(listener.owned_by) &&
-           !lives_.IsDead(listener.about);
-  }
-
   static std::size_t ValueOf(const Message& message) {
     return message.kind == Kind::kAny ? 0 : message.value;
-  }
-
-  static bool Reaches(const Sent& sent, const Listener& listener) {
-    return listener.registered &&
-           (listener.partial ? sent.tag.Matches(listener.tag)
-                             : sent.tag == listener.tag) &&
-           (listener.target == 0 || listener.about == sent.about);
-  }
-
-  static bool Takes(Kind listener, Kind message) {
-    return listener == Kind::kAny || listener == message ||
-           (listener == Kind::kBase && message == Kind::kDerived);
-  }
-
-  std::vector<Listener*> Reached(const Sent& sent) {
-    std::vector<Listener*> reached;
-    for (Listener& listener : listeners_) {
-      if (Reaches(sent, listener)) reached.push_back(&listener);
-    }
-    std::ranges::sort(reached, std::greater<>(), [](const Listener* listener) {
-      return std::tuple(listener->priority, listener->tag.Depth(),
-                        ~listener->number);
-    });
-    return reached;
   }
 
   bool MayNest() {
     overflowed_ = overflowed_ || depth_ >= kNestingLimit;
     return !overflowed_;
+  }
+
+  void Unnest() {
+    if (--depth_ == 0) overflowed_ = false;
   }
 
   void Replay(Listener& listener) {
@@ -237,75 +306,79 @@ class ReferenceBus final : public ModelBus {
     for (const std::size_t value : values) {
       const auto kept = std::ranges::find(retained_, value, &Sent::value);
       if (kept == retained_.end() || lives_.IsDead(kept->about)) continue;
-      if (Reaches(*kept, listener)) Deliver(Sent(*kept), {&listener});
+      Sent sent = *kept;
+      if (Reaches(sent, listener)) Deliver(sent, {&listener});
     }
   }
 
-  int Deliver(const Sent& sent, const std::vector<Listener*>& copy) {
+  int Deliver(Sent& sent, const std::vector<Listener*>& copy) {
     // A message that nobody would hear is not refused.
-    const bool heard = std::ranges::any_of(
-        copy, [&](const Listener* listener) { return IsLive(*listener); });
+    const bool heard = std::ranges::any_of(copy, [&](const Listener* listener) {
+      return listeners_.IsLive(*listener);
+    });
     if (heard && !MayNest()) return 2;
     if (overflowed_ || depth_ >= kNestingLimit) return 0;
     ++depth_;
     const bool stopped = std::ranges::any_of(copy, [&](Listener* listener) {
       return !sent.superseded && TakeTurn(*listener, sent);
     });
-    if (--depth_ == 0) overflowed_ = false;
+    Unnest();
     return stopped ? 1 : 0;
   }
 
   // Returns true to stop.
-  bool TakeTurn(Listener& listener, const Sent& sent) {
-    if (!IsLive(listener)) {
+  bool TakeTurn(Listener& listener, Sent& sent) {
+    if (listener.paused) return false;
+    if (!listeners_.IsLive(listener)) {
       Unregister(listener.number);
       return false;
     }
-    if (!Takes(listener.kind, sent.kind)) return false;
+    if (!Takes(listener, sent)) return false;
     const Hold running = listener.callable;
     if (listener.once) Unregister(listener.number);
     if (listener.stream != nullptr) {
-      listener.stream->Feed(sent.value, listener.once, queue_limit_);
+      listener.stream->Feed(sent.value, listener.once, queue_.Limit());
       return false;
     }
     if (listener.style == Style::kCounting || listener.style == Style::kNoting)
       ++listener.calls;
-    return audience_.Hear(listener.number, sent.tag, ValueOf(sent),
+    if (listener.edits) sent.value += kEdit;
+    return audience_.Hear(listener.object, sent.tag, ValueOf(sent),
                           listener.calls);
   }
 
-  static void Take(std::deque<Sent>& messages, const Select& select,
-                   std::vector<Hold>& removed) {
-    for (const Sent& sent : messages) {
-      if (select(sent)) removed.push_back(sent.payload);
-    }
-    std::erase_if(messages, select);
+  std::size_t RemoveListeners(const SelectListener& select) {
+    const auto count = std::ranges::count_if(
+        listeners_.All(),
+        [&](const Listener& l) { return l.registered && select(l); });
+    Remove(select, kNone);
+    return static_cast<std::size_t>(count);
   }
 
   // First makes the bus whole. Then destroys callables in the order of
-  // registration, retained payloads oldest first, and queued ones in order.
-  std::size_t Remove(const std::function<bool(const Listener&)>& listeners,
-                     const Select& retained, const Select& queued) {
+  // registration, retained payloads oldest first, queued ones in order, and
+  // delayed ones by their time.
+  void Remove(const SelectListener& listeners, const Select& retained,
+              const Select& queued = nullptr) {
     std::vector<Hold> removed;
-    for (Listener& listener : listeners_) {
+    for (Listener& listener : listeners_.All()) {
       if (!listener.registered || !listeners(listener)) continue;
       listener.registered = false;
       removed.push_back(std::move(listener.callable));
     }
     Take(retained_, retained, removed);
-    Take(queue_, queued, removed);
-    const std::size_t count = removed.size();
+    if (queued != nullptr) queue_.Remove(queued, removed);
     ReleaseInOrder(std::move(removed));
-    return count;
   }
 
   Audience& audience_;
   Lives lives_;
-  std::deque<Listener> listeners_;
+  reference::Listeners listeners_{lives_};
   std::deque<Sent> retained_;
-  std::deque<Sent> queue_;
+  ReferenceQueue queue_;
+  ReferenceWaits waits_{*this, audience_};
   std::vector<Sent*> retaining_;
-  std::size_t queue_limit_ = 0;
+  std::size_t now_ = 0;
   int depth_ = 0;
   bool overflowed_ = false;
   bool flushing_ = false;

@@ -3,6 +3,8 @@
 #ifndef TAGBUS_TESTS_MODEL_REFERENCE_PARTS_H_
 #define TAGBUS_TESTS_MODEL_REFERENCE_PARTS_H_
 
+#include <cstddef>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -22,6 +24,25 @@ inline Hold MakeHold(std::function<void()> destructor) {
 
 inline void ReleaseInOrder(std::vector<Hold> removed) {
   for (Hold& hold : removed) hold.reset();
+}
+
+struct Sent : Message {
+  Life about;
+  Hold payload = nullptr;
+  bool editable = false;
+  bool superseded = false;
+  bool in_round = false;
+  std::size_t time = 0;  // When it joins the queue.
+};
+
+using Select = std::function<bool(const Sent&)>;
+
+inline void Take(std::deque<Sent>& messages, const Select& select,
+                 std::vector<Hold>& removed) {
+  for (const Sent& sent : messages) {
+    if (select(sent)) removed.push_back(sent.payload);
+  }
+  std::erase_if(messages, select);
 }
 
 std::unique_ptr<ModelDelegates> MakeReferenceDelegates(Audience& audience,

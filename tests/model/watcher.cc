@@ -98,7 +98,9 @@ void Watcher::Look(Tag tag, const Target& target) {
     static_cast<void>(bus_.PendingCount());
   } else if (choice < 23) {
     static_cast<void>(bus_.PendingCount(tag, Match::kPartial));
-  } else if (choice < 27 && toggles_) {
+  } else if (choice < 25) {
+    static_cast<void>(bus_.DelayedCount(tag, Match::kPartial));
+  } else if (choice < 29 && toggles_) {
     checkers_[random_() % used_].Toggle(bus_);
   }
 }

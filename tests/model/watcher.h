@@ -15,7 +15,7 @@
 namespace tagbus::test {
 
 // Observers know a listener by where it was registered, so its number is its
-// line. A stream's listener runs unseen, and has line 0.
+// line. That of a stream or a wait runs unseen, and has line 0.
 inline SourceLocation PlaceOf(std::size_t listener) {
   return SourceLocation::Current("script", static_cast<unsigned>(listener + 1));
 }
