@@ -13,7 +13,7 @@
 namespace tagbus::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""ms;  // NOLINT(misc-unused-using-decls)
 using std::chrono_literals::operator""s;
 
 class Timed : public BusTest {
