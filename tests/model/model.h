@@ -27,7 +27,6 @@ inline constexpr std::size_t kObjectTargets = 2;
 inline constexpr std::size_t kTargets = 4;
 // Two multicast delegates, then two sparse ones.
 inline constexpr std::size_t kDelegates = 4;
-inline constexpr int kNestingLimit = 5;
 
 // The other delegate of the same type.
 constexpr std::size_t TwinOf(std::size_t delegate) { return delegate ^ 1U; }
@@ -201,7 +200,7 @@ class ModelBus {
   virtual std::size_t Retained(Tag tag, std::size_t target) = 0;
   virtual void ClearRetained(Tag tag, std::size_t target) = 0;
   virtual void ClearAllRetained() = 0;
-  virtual void SetQueueLimit(std::size_t messages) = 0;
+  virtual void SetLimits(std::size_t queued, int nesting) = 0;
   virtual bool Queue(const Message& message, bool through_sender) = 0;
   virtual std::size_t Flush(const FlushPlan& plan) = 0;
   virtual void AdvanceTime(std::size_t elapsed) = 0;

@@ -38,7 +38,8 @@ class Player final : public Audience, private Choices {
       bus_ = model.bus.get();
       delegates_ = model.delegates.get();
       tidy_ = Pick(2) == 0;
-      bus_->SetQueueLimit(Pick(3) == 1 ? 200 : 12);
+      const std::size_t queue_limit = Pick(3) == 1 ? 200 : 12;
+      bus_->SetLimits(queue_limit, Pick(4) == 1 ? 2 : 5);
       long_lists_ = Pick(8) == 1;
       while (!IsUsedUp()) Step();
       for (std::size_t i = 0; i < listeners_.size(); ++i) NoteValid(i);

@@ -47,7 +47,6 @@ int NumberOf(BroadcastResult result) {
 class RealBus final : public ModelBus {
  public:
   RealBus(Audience& audience, unsigned watch_seed) : audience_(audience) {
-    bus_.SetNestingLimit(kNestingLimit);
     for (auto& owner : owners_) owner = std::make_shared<Object>();
     for (Scope& scope : scopes_) scope = Scope(bus_);
     if (watch_seed != 0) watcher_.emplace(bus_, audience, watch_seed);
@@ -170,8 +169,9 @@ class RealBus final : public ModelBus {
   }
   void ClearAllRetained() override { bus_.ClearRetained(); }
 
-  void SetQueueLimit(std::size_t messages) override {
-    bus_.SetQueueLimit(messages);
+  void SetLimits(std::size_t queued, int nesting) override {
+    bus_.SetQueueLimit(queued);
+    bus_.SetNestingLimit(nesting);
   }
 
   // A Sender's replacement holds room of its own until the bus has seen it, so

@@ -121,9 +121,15 @@ class ReferenceBus final : public ModelBus {
     retained_.push_back(sent);
     for (Sent* outer : retaining_) outer->superseded |= same_place(*outer);
 
+    // One about an object may sweep, and keep what it swept until it is over.
+    std::vector<Hold> swept;
+    if (message.target != 0 && message.target <= kObjectTargets)
+      swept = HoldsOfDeadTargets();
+
     retaining_.push_back(&sent);
     const int result = Deliver(sent, listeners_.Reached(sent));
     retaining_.pop_back();
+    ReleaseInOrder(std::move(swept));
     ReleaseInOrder(std::move(replaced));
     return result;
   }
@@ -137,8 +143,9 @@ class ReferenceBus final : public ModelBus {
   }
   void ClearAllRetained() override { Remove(kNone, kAll); }
 
-  void SetQueueLimit(std::size_t messages) override {
-    queue_.SetLimit(messages);
+  void SetLimits(std::size_t queued, int nesting) override {
+    queue_.SetLimit(queued);
+    nesting_limit_ = nesting;
   }
 
   bool Queue(const Message& message, bool through_sender) override {
@@ -235,9 +242,9 @@ class ReferenceBus final : public ModelBus {
     Sent sent = Lend(question);
     Listener* responder = listeners_.Responder(sent.tag, sent.about);
     if (responder == nullptr) return Outcome{StatusCode::kNotFound};
-    if (!MayNest()) return Outcome{StatusCode::kResourceExhausted};
     if (mistyped || !Takes(*responder, sent))
       return Outcome{StatusCode::kInvalidArgument};
+    if (!MayNest()) return Outcome{StatusCode::kResourceExhausted};
     waits_.MakeReply(question.value, wait);
     Deliver(sent, {responder});
     if (responder->role == Role::kReplies) return std::nullopt;
@@ -280,6 +287,17 @@ class ReferenceBus final : public ModelBus {
     return sent;
   }
 
+  std::vector<Hold> HoldsOfDeadTargets() {
+    std::vector<Hold> holds;
+    for (const Listener& listener : listeners_.All()) {
+      if (lives_.IsDead(listener.about)) holds.push_back(listener.callable);
+    }
+    for (const Sent& kept : retained_) {
+      if (lives_.IsDead(kept.about)) holds.push_back(kept.payload);
+    }
+    return holds;
+  }
+
   Select SamePlace(Tag tag, std::size_t target) const {
     return [tag, about = lives_.Target(target)](const Sent& sent) {
       return sent.tag == tag && sent.about == about;
@@ -291,7 +309,7 @@ class ReferenceBus final : public ModelBus {
   }
 
   bool MayNest() {
-    overflowed_ = overflowed_ || depth_ >= kNestingLimit;
+    overflowed_ = overflowed_ || depth_ >= nesting_limit_;
     return !overflowed_;
   }
 
@@ -317,7 +335,7 @@ class ReferenceBus final : public ModelBus {
       return listeners_.IsLive(*listener);
     });
     if (heard && !MayNest()) return 2;
-    if (overflowed_ || depth_ >= kNestingLimit) return 0;
+    if (overflowed_ || depth_ >= nesting_limit_) return 0;
     ++depth_;
     const bool stopped = std::ranges::any_of(copy, [&](Listener* listener) {
       return !sent.superseded && TakeTurn(*listener, sent);
@@ -379,6 +397,7 @@ class ReferenceBus final : public ModelBus {
   ReferenceWaits waits_{*this, audience_};
   std::vector<Sent*> retaining_;
   std::size_t now_ = 0;
+  int nesting_limit_ = 0;
   int depth_ = 0;
   bool overflowed_ = false;
   bool flushing_ = false;
