@@ -21,17 +21,18 @@ void Waiter::Park() const {
 }
 
 void Waiter::Resume() const {
-  for (Waiter next = *this; next.coroutine;) {
-    const Waiter now = std::exchange(next, {});
+  for (TaskState::Ending ending{*this, nullptr}; ending.successor.coroutine;) {
+    const Waiter now = std::exchange(ending.successor, {});
     if (now.DestroyIfCancelled()) return;
     if (now.task != nullptr) {
       now.task->waiting = false;
-      now.task->successor = &next;
+      now.task->ending = &ending;
     }
-    // A coroutine that throws stays suspended at its end.
+    // One of another type that throws stays suspended at its end.
     absl::Cleanup if_it_throws = [&] { now.GiveUp(); };
     now.coroutine.resume();
     std::move(if_it_throws).Cancel();
+    if (ending.exception != nullptr) std::rethrow_exception(ending.exception);
   }
 }
 

@@ -48,7 +48,7 @@ class [[nodiscard]] Task {
         return;
       }
       if (outer.task != nullptr) outer.task->waiting = false;
-      *successor = outer;
+      ending->successor = outer;
     }
 
     static void* operator new(std::size_t size) {
@@ -64,12 +64,15 @@ class [[nodiscard]] Task {
     void return_void() { finished_ = true; }
     void unhandled_exception() {
 #if defined(__cpp_exceptions)
-      if (awaiter_ != nullptr) {
-        awaiter_->exception_ = std::current_exception();
+      // It ends as usual, and Resume throws: optimised clang destroys the
+      // locals of a coroutine twice if it is left by an exception and then
+      // destroyed.
+      if (ending != nullptr) {
+        (awaiter_ != nullptr ? awaiter_->exception_ : ending->exception) =
+            std::current_exception();
         finished_ = true;
         return;
       }
-      // Whoever resumed the coroutine destroys it.
       if (task_ != nullptr) std::exchange(task_, nullptr)->promise_ = nullptr;
       throw;
 #else

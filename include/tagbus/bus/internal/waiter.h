@@ -6,6 +6,7 @@
 
 #include <coroutine>
 #include <cstddef>
+#include <exception>
 #include <type_traits>
 
 #include "tagbus/core/api.h"
@@ -48,9 +49,13 @@ struct TAGBUS_API Waiter {
 
 // The part of a Task's promise that a Waiter uses.
 struct TaskState {
-  // Where it leaves the coroutine that awaits it when it finishes. Resume sets
-  // it.
-  Waiter* successor = nullptr;
+  struct Ending {
+    Waiter successor;  // The coroutine that awaited it.
+    std::exception_ptr exception;
+  };
+
+  // Where it tells Resume how it has ended. Null until it is first resumed.
+  Ending* ending = nullptr;
   std::size_t echoes = 0;  // See StreamLink::MayGoOn.
   bool waiting = false;
   bool cancelled = false;
