@@ -15,6 +15,7 @@
 #include "tagbus/core/memory.h"
 #include "tagbus/core/owner.h"
 #include "tagbus/core/type_id.h"
+#include "tagbus/core/weak_ptr.h"
 #include "tagbus/delegates/delegate.h"
 #include "tagbus/delegates/delegate_registry.h"
 #include "tagbus/delegates/dynamic_delegate.h"

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tagbus/bus/message_bus.h"
+#include "tagbus/core/weak_ptr.h"
 #include "tagbus/delegates/event.h"
 #include "tagbus/delegates/multicast_delegate.h"
 
@@ -80,5 +81,7 @@ void Misuse([[maybe_unused]] tagbus::MessageBus& bus,
   door.on_opened.Broadcast();
 #elif CASE == 39  // private
   door.on_opened = {};
+#elif CASE == 60  // a WeakPtr needs a class that derives
+  [[maybe_unused]] const tagbus::WeakPtr<Plain> pointer = &plain;
 #endif
 }
