@@ -240,18 +240,18 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE bool QueueMessage(
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
-    using Value = std::remove_cvref_t<T>;
+    using Payload = std::remove_cvref_t<T>;
     const Parcel parcel = internal::MakeParcel(tag, std::forward<T>(message),
                                                options.target, where);
-    if constexpr (std::is_trivially_copy_constructible_v<Value> &&
-                  sizeof(Value) <= 64) {
+    if constexpr (std::is_trivially_copy_constructible_v<Payload> &&
+                  sizeof(Payload) <= 64) {
       if (Append(parcel, options.scope)) return true;
-      Value copy(message);  // See Queue.
-      return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Value>(),
+      Payload copy(message);  // See Queue.
+      return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Payload>(),
                                                      std::addressof(copy)),
                           parcel.ops},
                          ScopeRef(options.scope));
-    } else if constexpr (std::is_trivially_destructible_v<Value>) {
+    } else if constexpr (std::is_trivially_destructible_v<Payload>) {
       return Queue(parcel, options.scope);
     } else {
       return QueueSlowly(parcel, ScopeRef(options.scope));
