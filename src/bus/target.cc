@@ -11,4 +11,16 @@ bool Target::AreOneId(const Target& a, const Target& b) {
          a.enum_->name_hash == b.enum_->name_hash;
 }
 
+Reference ToReference(const Target& target) {
+  if (!target.IsObject()) return {.id = target.Id()};
+  return {.life = target.Life(), .object = target.AsObject()};
+}
+
+Target ToTarget(const Reference& reference) {
+  if (reference.id.has_value()) return *reference.id;
+  if (!reference.life.has_value()) return {};
+  if (reference.object != nullptr) return reference.object;
+  return Target(*reference.life);
+}
+
 }  // namespace tagbus

@@ -31,6 +31,10 @@ std::string_view ExplainNearMiss(TypeId actual, TypeId expected) {
   if (actual.IsVoid() || expected.IsVoid()) return {};
   const TypeInfo& a = *actual.Info();
   const TypeInfo& b = *expected.Info();
+  if (a.declared && a.name_hash != b.name_hash && a.name == b.name) {
+    return "the two are different integer types of one width, such as long "
+           "and long long: use the same one on both sides";
+  }
   if (a.module != b.module) {
     const bool both_declared = a.declared && b.declared;
     if (both_declared && a.name_hash == b.name_hash) {

@@ -1,6 +1,7 @@
 #include "src/inspector/widgets.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -50,6 +51,14 @@ bool TextInput(const char* id, const char* hint, std::string& text) {
   return ImGui::InputTextWithHint(id, hint, text.data(), text.capacity() + 1,
                                   ImGuiInputTextFlags_CallbackResize, resize,
                                   &text);
+}
+
+void Label(std::string_view text) {
+  ImGui::AlignTextToFramePadding();
+  Text(text);
+  ImGui::SameLine(std::max(ImGui::GetFontSize() * 8,
+                           ImGui::GetItemRectSize().x + ImGui::GetFontSize()));
+  ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
 std::string ShortLocation(SourceLocation where) {

@@ -10,6 +10,7 @@
 
 #include "imgui.h"
 #include "tagbus/core/source_location.h"
+#include "tagbus/trace/text.h"
 
 namespace tagbus::internal {
 
@@ -26,6 +27,27 @@ bool SelectableRow(std::size_t id, bool selected);
 
 // Returns whether the text changed.
 bool TextInput(const char* id, const char* hint, std::string& text);
+
+// What stands before an input that takes the rest of the line.
+void Label(std::string_view text);
+
+// A combo box whose items are text, not labels.
+template <class Names>
+void Choose(const char* id, const Names& names, std::string& chosen) {
+  const ImVec2 start = ImGui::GetCursorScreenPos();
+  ImDrawList* canvas = ImGui::GetWindowDrawList();
+  if (ImGui::BeginCombo(id, nullptr)) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (SelectableRow(i, chosen == names[i])) chosen = names[i];
+      Text(names[i]);
+    }
+    ImGui::EndCombo();
+  }
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  canvas->AddText({start.x + padding.x, start.y + padding.y},
+                  ImGui::GetColorU32(ImGuiCol_Text),
+                  DisplayText(chosen).c_str());
+}
 
 // The file's name without its folders, and the line.
 std::string ShortLocation(SourceLocation where);

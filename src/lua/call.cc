@@ -89,15 +89,7 @@ void* ScriptCall::UserdataAt(int index, int metatable_index) {
 }
 
 std::string ScriptCall::ReadTarget(int index, Target& target) {
-  if (const void* object = UserdataAt(index, kTargetMetatableIndex)) {
-    target = *static_cast<const Target*>(object);
-    return {};
-  }
-  long long id = 0;
-  std::string problem =
-      ReadValue(lua_, index, Describe<long long>(), &id, "target");
-  target = id;
-  return problem;
+  return ReadValue(lua_, index, Describe<Target>(), &target, "target");
 }
 
 std::string ScriptCall::ReadOption(std::string_view name, int index,
@@ -152,7 +144,8 @@ bool ScriptCall::ReadOptions(int index, bool listening, Options& options) {
 
 bool ScriptCall::Send(Sending how, BroadcastResult& result) {
   Tag tag;
-  if (!CheckBus() || !Check(ReadTag(lua_, 1, tag))) return false;
+  if (!CheckBus() || !Check(ReadValue(lua_, 1, Describe<Tag>(), &tag, "tag")))
+    return false;
   Parcel parcel;
   std::optional<Value> value;
   if (lua_type(lua_, 2) == LUA_TSTRING) {
@@ -209,7 +202,8 @@ bool ScriptCall::Listen(int reference, int options_index, ListenerId& id) {
   auto callback = MakeCallback(reference);
   Tag tag;
   Options options;
-  if (callback == nullptr || !CheckBus() || !Check(ReadTag(lua_, 1, tag)) ||
+  if (callback == nullptr || !CheckBus() ||
+      !Check(ReadValue(lua_, 1, Describe<Tag>(), &tag, "tag")) ||
       !ReadOptions(options_index, true, options)) {
     return false;
   }

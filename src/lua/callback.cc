@@ -16,37 +16,6 @@
 namespace tagbus::internal {
 namespace {
 
-// As its own type, or else as the first declared base that is reflected.
-// Returns false if none is. May raise.
-bool PushPayload(lua_State* lua, TypeId type, const void* data) {
-  if (type.IsVoid()) return false;
-  if (const TypeDescription* description = Describe(type)) {
-    PushValue(lua, *description, data);
-    return true;
-  }
-  for (const BaseInfo* base = type.Info()->bases; base->type != nullptr;
-       ++base) {
-    if (PushPayload(lua, TypeId(base->type), base->upcast(data))) return true;
-  }
-  return false;
-}
-
-// May raise.
-int PushMessage(lua_State* lua, const MessageView& message) {
-  if (!PushPayload(lua, message.Type(), message.Data())) lua_pushnil(lua);
-  const std::string_view tag = message.Channel().Name();
-  lua_pushlstring(lua, tag.data(), tag.size());
-  const Target& target = message.GetTarget();
-  if (target.IsNone()) return 2;
-  if (const auto id = target.Id()) {
-    lua_pushinteger(lua, static_cast<lua_Integer>(*id));
-  } else {
-    ::new (lua_newuserdatauv(lua, sizeof(Target), 0)) Target(target);
-    luaL_setmetatable(lua, kLuaTarget);
-  }
-  return 3;
-}
-
 // Hands the values on top of the stack to a coroutine in tagbus.wait. May
 // raise.
 void Resume(lua_State* lua, lua_State* thread, int count) {
@@ -139,15 +108,6 @@ Flow TypedLuaListener::operator()(const MessageView& message) const {
   const bool known = original != nullptr && original->type == Type();
   return callback_->Call({known ? original->type : Type(), message.Data(),
                           message.Channel(), message.GetTarget()});
-}
-
-const TypeDescription* FindScriptType(std::string_view name) {
-  for (const TypeDescription* plain :
-       {&Describe<bool>(), &Describe<int>(), &Describe<float>(),
-        &Describe<double>(), &Describe<std::string>()}) {
-    if (plain->type.Name() == name) return plain;
-  }
-  return FindPublishedType(name);
 }
 
 }  // namespace tagbus::internal

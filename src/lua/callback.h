@@ -75,9 +75,6 @@ struct AdapterOf<TypedLuaListener> : AdapterFor<Flow(MessageView)> {
   }
 };
 
-// A type that scripts may name, or null.
-const TypeDescription* FindScriptType(std::string_view name);
-
 }  // namespace tagbus::internal
 
 #endif  // TAGBUS_SRC_LUA_CALLBACK_H_

@@ -15,11 +15,6 @@
 namespace tagbus::internal {
 namespace {
 
-int AddTraceback(lua_State* lua) {
-  luaL_traceback(lua, lua, luaL_tolstring(lua, 1, nullptr), 1);
-  return 1;
-}
-
 lua_State* MainThread(lua_State* state) {
   lua_rawgeti(state, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
   lua_State* main = lua_tothread(state, -1);

@@ -128,14 +128,6 @@ int IsHandleValid(lua_State* lua) {
   return Return(lua, IsRegistered(Self<ListenerId>(lua, kLuaHandle)));
 }
 
-int AreTargetsEqual(lua_State* lua) {
-  const auto* a =
-      static_cast<const Target*>(luaL_testudata(lua, 1, kLuaTarget));
-  const auto* b =
-      static_cast<const Target*>(luaL_testudata(lua, 2, kLuaTarget));
-  return Return(lua, a != nullptr && b != nullptr && *a == *b);
-}
-
 constexpr const char* kLuaHost = "tagbus.host";
 
 // Runs when the state is closed.
@@ -162,7 +154,6 @@ void DefineClass(lua_State* lua, const char* name,
 
 void OpenLibrary(lua_State* lua, LuaHost& host) {
   DefineClass(lua, kLuaHost, {{"__gc", &ReleaseHost}});
-  DefineClass(lua, kLuaTarget, {{"__eq", &AreTargetsEqual}});
   DefineClass(lua, kLuaScope,
               {{"close", &CloseScope}, {"__close", &CloseScope}});
   DefineClass(lua, kLuaHandle,
@@ -185,8 +176,7 @@ void OpenLibrary(lua_State* lua, LuaHost& host) {
   lua_pushvalue(lua, -1);
   lua_rawsetp(lua, LUA_REGISTRYINDEX, &host);
   luaL_getmetatable(lua, kLuaScope);
-  luaL_getmetatable(lua, kLuaTarget);
-  luaL_setfuncs(lua, kFunctions, 3);
+  luaL_setfuncs(lua, kFunctions, 2);
   lua_pushlightuserdata(lua, LuaStop());
   lua_setfield(lua, -2, "STOP");
   lua_setglobal(lua, "tagbus");

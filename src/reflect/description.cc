@@ -1,7 +1,6 @@
 #include "tagbus/reflect/description.h"
 
 #include <algorithm>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -57,14 +56,6 @@ TypeId FindMissedBase(const TypeDescription& type, TypeId derived) {
 
 }  // namespace
 
-bool TypeDescription::CanHold(std::int64_t integer) const {
-  const std::size_t bits = type.Info()->size * CHAR_BIT;
-  if (!is_signed && integer < 0) return false;
-  if (bits >= 64) return true;
-  const std::int64_t limit = std::int64_t{1} << (is_signed ? bits - 1 : bits);
-  return integer >= -limit && integer < limit;
-}
-
 const FieldDescription* TypeDescription::FindField(
     std::string_view name) const {
   return FindBy(fields, name, &FieldDescription::name);
@@ -81,10 +72,11 @@ const Enumerator* TypeDescription::FindEnumerator(std::int64_t value) const {
 const TypeDescription* Describe(TypeId type) {
   if (type.IsVoid()) return nullptr;
   if (type.Info()->describe != nullptr) return &type.Info()->describe();
-  return DescribeOneOf<bool, char, signed char, unsigned char, short,
-                       unsigned short, int, unsigned, long, unsigned long,
-                       long long, unsigned long long, float, double,
-                       long double, std::string>(type);
+  return DescribeOneOf<
+      bool, char, wchar_t, char8_t, char16_t, char32_t, signed char,
+      unsigned char, short, unsigned short, int, unsigned, long, unsigned long,
+      long long, unsigned long long, float, double, long double, std::string>(
+      type);
 }
 
 namespace internal {
@@ -95,6 +87,14 @@ void CheckInheritedMembers(const TypeDescription& type) {
   Report(type.type.Name(), " lacks the members of its base ", missed.Name(),
          ": move the base's TAGBUS_REFLECT, and each TAGBUS_DECLARE_BASE that "
          "leads to it, into the headers of their types");
+}
+
+void CheckHiding(TypeDescription& type, const FieldDescription& field) {
+  const FieldDescription* hidden = type.FindField(field.name);
+  // Without offsets, this cannot be told from one field that is listed twice.
+  if (hidden == nullptr || hidden->offset == field.offset) return;
+  type.flaw = Intern(Concat("has two fields called \"", field.name,
+                            "\", and one hides the other: rename one"));
 }
 
 // Reads from the right, so that the type's name, a string, is never looked at.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -32,7 +33,9 @@ Catalog& TheCatalog() { return internal::Immortal<Catalog>(); }
 }  // namespace
 
 PublishedType::PublishedType(const TypeDescription& type) {
-  if (TheCatalog().Add(type)) {
+  if (const std::string loss = FindLoss(type); !loss.empty()) {
+    internal::Report("cannot publish \"", type.type.Name(), "\": ", loss);
+  } else if (TheCatalog().Add(type)) {
     type_ = &type;
   } else {
     internal::Report("cannot publish \"", type.type.Name(),

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <compare>
+#include <optional>
 #include <ostream>
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -15,6 +17,19 @@ namespace tagbus {
 
 Tag Tag::Find(std::string_view name) {
   return TagRegistry::Global().Find(name);
+}
+
+std::optional<std::string> internal::TagToName(Tag tag) {
+  if (!tag.IsValid()) return std::nullopt;
+  return std::string(tag.Name());
+}
+
+Tag internal::TagFromName(const std::optional<std::string>& name,
+                          std::string& problem) {
+  if (!name.has_value()) return {};
+  const absl::StatusOr<Tag> tag = TagRegistry::Global().Resolve(*name);
+  problem = ToStd(tag.status().message());
+  return tag.value_or(Tag());
 }
 
 Tag Tag::Require(std::string_view name, SourceLocation where) {

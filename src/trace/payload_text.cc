@@ -8,114 +8,148 @@
 
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/reflect/description.h"
+#include "tagbus/reflect/walk.h"
 #include "tagbus/trace/text.h"
 
 namespace tagbus {
 namespace {
 
-using Kind = TypeDescription::Kind;
+using internal::Concat;
 
-class Writer {
+std::string UnitOf(const TypeDescription& duration) {
+  const auto [numerator, denominator] = duration.unit;
+  const std::pair<std::int64_t, std::int64_t> unit(numerator, denominator);
+  constexpr std::pair<decltype(unit), std::string_view> kNames[] = {
+      {{1, 1'000'000'000}, "ns"}, {{1, 1'000'000}, "us"},
+      {{1, 1000}, "ms"},          {{1, 1}, "s"},
+      {{60, 1}, "min"},           {{3600, 1}, "h"}};
+  for (const auto& [known, name] : kNames) {
+    if (known == unit) return std::string(name);
+  }
+  return Concat(" x ", numerator, "/", denominator, "s");
+}
+
+class Writer : public Visitor {
  public:
-  // Falls back on the type's declared bases. False if nothing describes it.
-  bool Write(TypeId type, const void* value,
-             const TypeDescription* description) {
+  // As its own type, or else as a declared base. False if nothing describes it.
+  bool Write(TypeId type, const void* value) {
+    if (const TypeDescription* description = Describe(type)) {
+      cut_ = !Walk(*description, value, *this) || cut_;
+      return true;
+    }
+    return Format(type, value) || WriteAsBase(type, value);
+  }
+
+  std::string Finish() && {
+    if (text_.size() > kMaxPayloadText) {
+      text_.resize(kMaxPayloadText);
+      cut_ = true;
+    }
+    return cut_ ? text_ + "..." : std::move(text_);
+  }
+
+  static constexpr bool kTakesScalars = true;
+  bool Takes(const TypeDescription& type, const void* value) {
+    return Format(type.type, value);
+  }
+  bool HasEnough() const { return text_.size() > kMaxPayloadText; }
+
+  void Bool(bool value) { text_ += value ? "true" : "false"; }
+  void Signed(std::int64_t value) { Number(value); }
+  void Unsigned(std::uint64_t value) { Number(value); }
+  void Float(float value) { Number(value); }
+  void Double(double value) { Number(value); }
+  void String(std::string_view value) {
+    text_ += Concat("\"", value.substr(0, kMaxPayloadText), "\"");
+  }
+  void Enum(const TypeDescription& /*type*/, const Enumerator& value) {
+    text_ += value.name;
+  }
+  void Refer(const Reference& value) { text_ += ToString(ToTarget(value)); }
+  void Opaque(const TypeDescription& type, const void* value) {
+    if (!WriteAsBase(type.type, value))
+      text_ += Concat("<", type.type.Name(), ">");
+  }
+  void Absent() { text_ += "none"; }
+
+  void BeginStruct(const TypeDescription& /*type*/) { Open('{'); }
+  void BeginField(const FieldDescription& field) {
+    Separate();
+    text_ += field.name;
+    text_ += ": ";
+  }
+  void EndStruct() { Close('}'); }
+  void BeginList(std::size_t /*size*/) { Open('['); }
+  void BeginElement(std::size_t /*index*/) { Separate(); }
+  void EndList() { Close(']'); }
+  void BeginMap(std::size_t /*size*/) { Open('{'); }
+  void BeginKey() { Separate(); }
+  void BeginMapped() { text_ += ": "; }
+  void EndMap() { Close('}'); }
+
+  template <class WalkIt>
+  bool StandIn(const TypeDescription& type, WalkIt walk) {
+    if (!walk()) return false;
+    if (type.IsDuration()) text_ += UnitOf(type);
+    return true;
+  }
+
+ private:
+  bool Format(TypeId type, const void* value) {
     if (const auto format = type.Info()->format) {
       text_ += format(value);
     } else if (type == TypeId::Of<Tag>()) {
-      text_ += static_cast<const Tag*>(value)->Name();
-    } else if (description != nullptr && description->kind != Kind::kOpaque) {
-      Write(*description, value);
+      const Tag tag = *static_cast<const Tag*>(value);
+      text_ += tag.IsValid() ? tag.Name() : "none";
     } else {
-      for (const auto* base = type.Info()->bases; base->type != nullptr;
-           ++base) {
-        const TypeId id(base->type);
-        if (Write(id, base->upcast(value), Describe(id))) return true;
-      }
       return false;
     }
     return true;
   }
 
-  std::string Finish() && {
-    if (IsFull()) text_.replace(kMaxPayloadText, std::string::npos, "...");
-    return std::move(text_);
-  }
-
- private:
-  bool IsFull() const { return text_.size() > kMaxPayloadText; }
-
-  void WritePart(const TypeDescription& type, const void* value) {
-    if (!Write(type.type, value, &type))
-      text_ += internal::Concat("<", type.type.Name(), ">");
-  }
-
-  void Write(const TypeDescription& type, const void* value) {
-    switch (type.kind) {
-      case Kind::kBool:
-        text_ += *static_cast<const bool*>(value) ? "true" : "false";
-        break;
-      case Kind::kFloat:
-        WriteFloat(type, type.get_float(value));
-        break;
-      case Kind::kString:
-        text_ += internal::Concat(
-            "\"",
-            std::string_view(*static_cast<const std::string*>(value))
-                .substr(0, kMaxPayloadText),
-            "\"");
-        break;
-      case Kind::kVector:
-        text_ += '[';
-        for (std::size_t i = 0; i < type.size(value) && !IsFull(); ++i) {
-          text_ += i > 0 ? ", " : "";
-          WritePart(type.element(), type.at(const_cast<void*>(value), i));
-        }
-        text_ += ']';
-        break;
-      case Kind::kStruct:
-        text_ += '{';
-        for (const FieldDescription& field : type.fields) {
-          text_ += internal::Concat(&field != type.fields.data() ? ", " : "",
-                                    field.name, ": ");
-          WritePart(field.type(), field.In(value));
-        }
-        text_ += '}';
-        break;
-      default:
-        WriteInteger(type, type.get_integer(value));
+  // This starts another walk, so a type that holds itself must end here too.
+  bool WriteAsBase(TypeId type, const void* value) {
+    if (bases_entered_ == kMaxValueDepth) return false;
+    ++bases_entered_;
+    const auto* base = type.Info()->bases;
+    while (base->type != nullptr &&
+           !Write(TypeId(base->type), base->upcast(value))) {
+      ++base;
     }
+    --bases_entered_;
+    return base->type != nullptr;
   }
 
-  // The fewest digits that tell it from any other.
-  void WriteFloat(const TypeDescription& type, double number) {
+  // For a float, the fewest digits that tell it from any other.
+  template <class T>
+  void Number(T value) {
     char digits[32];
-    const auto written = type.type == TypeId::Of<float>()
-                             ? std::to_chars(digits, std::end(digits),
-                                             static_cast<float>(number))
-                             : std::to_chars(digits, std::end(digits), number);
-    text_.append(digits, written.ptr);
+    text_.append(digits, std::to_chars(digits, std::end(digits), value).ptr);
   }
 
-  void WriteInteger(const TypeDescription& type, std::int64_t integer) {
-    if (const Enumerator* enumerator = type.FindEnumerator(integer)) {
-      text_ += enumerator->name;
-    } else {
-      text_ += type.is_signed
-                   ? std::to_string(integer)
-                   : std::to_string(static_cast<std::uint64_t>(integer));
-    }
+  void Open(char bracket) {
+    text_ += bracket;
+    is_first_ = true;
+  }
+  void Separate() {
+    if (!std::exchange(is_first_, false)) text_ += ", ";
+  }
+  void Close(char bracket) {
+    text_ += bracket;
+    is_first_ = false;
   }
 
   std::string text_;
+  bool is_first_ = false;
+  bool cut_ = false;
+  int bases_entered_ = 0;
 };
 
 }  // namespace
 
 std::string PayloadText(const MessageView& message) {
   Writer writer;
-  if (message.HasPayload())
-    writer.Write(message.Type(), message.Data(), Describe(message.Type()));
+  if (message.HasPayload()) writer.Write(message.Type(), message.Data());
   return std::move(writer).Finish();
 }
 

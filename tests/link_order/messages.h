@@ -20,6 +20,10 @@ struct Stamp {
   int year = 0;
 };
 
+struct Weight {
+  int grams = 0;
+};
+
 struct OldCoin : Stamp, Coin {};
 
 struct Purse {

@@ -57,8 +57,13 @@ TEST(LinkOrder, ATypeReflectedElsewhereIsDescribed) {
 TEST(LinkOrder, AFieldWhoseTypeIsReflectedElsewhereIsDescribed) {
   const tagbus::TypeDescription& purse = Describe<Purse>();
   EXPECT_NE(purse.FindField("clasp")->type().FindEnumerator("kGold"), nullptr);
-  EXPECT_NE(purse.FindField("coins")->type().element().FindField("worth"),
+  EXPECT_NE(purse.FindField("coins")->type().Part().FindField("worth"),
             nullptr);
+}
+
+TEST(LinkOrder, AStandInDeclaredElsewhereHolds) {
+  ASSERT_EQ(Describe<Weight>().parts.size(), 1U);
+  EXPECT_EQ(Describe<Weight>().Part().type, TypeId::Of<int>());
 }
 
 TEST(LinkOrder, MembersOfABaseReflectedElsewhereAreInheritedOrReported) {

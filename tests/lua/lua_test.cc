@@ -37,6 +37,14 @@ TAGBUS_REFLECT(Rich, "test.Rich", &Rich::on, &Rich::small, &Rich::large,
                &Rich::share, &Rich::text, &Rich::mood, &Rich::tag, &Rich::inner,
                &Rich::list, &Rich::tags);
 
+Rich TooDeep() {
+  Rich outermost;
+  Rich* innermost = &outermost;
+  for (int i = 0; i < kMaxValueDepth; ++i)
+    innermost = &innermost->list.emplace_back();
+  return outermost;
+}
+
 struct Critical : Heal, Damage {};
 TAGBUS_DECLARE_BASE(Critical, Damage);
 
@@ -119,7 +127,7 @@ TEST_F(Lua, AnErrorNamesWhatIsWrong) {
                       "\"smal\" is not a field of test.Rich", "small"));
   EXPECT_TRUE(IsError(TrySending("{small = 256}"),
                       "test.Rich.small: 256 does not fit"));
-  EXPECT_TRUE(IsError(TrySending("{large = -1}"), "large: -1 does not fit"));
+  EXPECT_TRUE(IsError(TrySending("{small = -1}"), "-1 does not fit uint8"));
   EXPECT_TRUE(
       IsError(TrySending("{share = 1e300}"), "share: 1e+300 does not fit"));
   EXPECT_TRUE(IsError(TrySending("{list = {{}, {inner = {amount = 1.5}}}}"),
@@ -148,9 +156,8 @@ TEST_F(Lua, AnErrorInAListenerIsReportedWithItsTracebackAndOthersStillRun) {
   EXPECT_TRUE(Holds(::testing::PrintToString(log.Take()), "script.lua:1: boom",
                     "stack traceback", "script.lua:2:", "script.lua:4: later"));
   EXPECT_FALSE(bus.HasListeners(kCombat));
-  rich.large = ~0ULL;
-  bus.BroadcastMessage(kOther, rich);
-  EXPECT_TRUE(Holds(log.Take().at(0), "large: the number is too large"));
+  bus.BroadcastMessage(kOther, TooDeep());
+  EXPECT_TRUE(Holds(log.Take().at(0), "more than 64 levels"));
 }
 
 TEST_F(Lua, HandlesAndScopesUnregisterAndClose) {
@@ -187,12 +194,11 @@ TEST_F(Lua, AWaitThatCannotBeAnsweredSleepsAndOneThatMissesAMessageGoesOn) {
          coroutine.wrap(function() tagbus.wait("Other", {scope = scope}) say("woke") end)()
          coroutine.wrap(function() while true do say(tagbus.wait("Other").large) end end)())");
   Rich rich;
-  for (const std::uint64_t large : {~0ULL, 1ULL}) {
-    rich.large = large;
-    bus.BroadcastMessage(kOther, rich);
-  }
+  rich.large = 1;
+  bus.BroadcastMessage(kOther, TooDeep());
+  bus.BroadcastMessage(kOther, rich);
   EXPECT_EQ(Heard(), "1");
-  EXPECT_TRUE(Holds(log.Take().at(0), "too large"));
+  EXPECT_TRUE(Holds(log.Take().at(0), "64 levels"));
 }
 
 TEST_F(Lua, AListenerBelongsToTheScriptThatWasEntered) {

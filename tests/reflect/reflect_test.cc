@@ -37,7 +37,7 @@ TAGBUS_DECLARE_BASE(Mixed, Front, Numbers);
 TAGBUS_REFLECT(Mixed, "test.Mixed", &Mixed::first, &Mixed::children);
 
 struct Impostor {};
-TAGBUS_REFLECT(Impostor, "test.Mixed");
+TAGBUS_REFLECT(Impostor, "odd, name::with>signs");
 
 // Bindings by name point into one, and may be called from a static destructor.
 static_assert(std::is_trivially_destructible_v<TypeDescription>);
@@ -49,9 +49,9 @@ TEST(Reflect, ListsInheritedMembersAndLetsOwnOnesHideThem) {
     names += std::string(field.name) + " ";
   EXPECT_EQ(names, "first second children ");
   Mixed mixed;
-  EXPECT_EQ(type.FindField("second")->locate(&mixed), &mixed.second);
-  EXPECT_EQ(type.FindField("first")->locate(&mixed), &mixed.first);
-  EXPECT_EQ(&type.FindField("children")->type().element(), &type);
+  EXPECT_EQ(type.FindField("second")->In(&mixed), &mixed.second);
+  EXPECT_EQ(type.FindField("first")->In(&mixed), &mixed.first);
+  EXPECT_EQ(&type.FindField("children")->type().Part(), &type);
   EXPECT_EQ(Describe(TypeId::Of<Mixed>()), &type);
   EXPECT_EQ(Describe(TypeId::Of<Front>()), nullptr);
 }
@@ -66,31 +66,45 @@ TEST(Reflect, CallsAnInheritedFunctionOnTheRightSubobject) {
   EXPECT_EQ(internal::CallDescribed<int>(sum, &mixed, extra), 7);
 }
 
-TEST(Reflect, KnowsEnumeratorsAndTheRangeOfIntegers) {
+TEST(Reflect, KnowsEnumerators) {
   EXPECT_EQ(Describe<Element>().FindEnumerator("kIce")->value, 4);
-  EXPECT_TRUE(Describe<Element>().CanHold(255));
-  EXPECT_FALSE(Describe<Element>().CanHold(256) ||
-               Describe<std::uint64_t>().CanHold(-1));
-  EXPECT_TRUE(Describe<short>().CanHold(-32768));
-  EXPECT_FALSE(Describe<short>().CanHold(32768));
+}
+
+TEST(Reflect, NamesIntegersByTheirWidth) {
+  EXPECT_EQ(TypeId::Of<std::int8_t>().Name(), "int8");
+  EXPECT_EQ(TypeId::Of<std::uint16_t>().Name(), "uint16");
+  EXPECT_EQ(TypeId::Of<std::int32_t>().Name(), "int");
+  EXPECT_EQ(TypeId::Of<std::uint32_t>().Name(), "uint");
+  EXPECT_EQ(TypeId::Of<std::int64_t>().Name(), "int64");
+  EXPECT_EQ(TypeId::Of<long long>().Name(), "int64");
+  EXPECT_EQ(TypeId::Of<std::uint64_t>().Name(), "uint64");
+  EXPECT_EQ(TypeId::Of<char>().Name(), "char");
+}
+
+TEST(Reflect, TellsApartIntegerTypesOfOneName) {
+  using Twin = std::conditional_t<sizeof(long) == sizeof(int), int, long long>;
+  EXPECT_NE(TypeId::Of<long>(), TypeId::Of<Twin>());
+  EXPECT_TRUE(
+      Holds(internal::ExplainNearMiss(TypeId::Of<long>(), TypeId::Of<Twin>()),
+            "different integer types"));
 }
 
 TEST(TypeCatalog, ListsATypeUntilItsLastPublisherWithdrawsIt) {
-  PublishedType first = PublishType<Mixed>();
-  PublishedType second = PublishType<Mixed>();
+  PublishedType first = PublishType<Numbers>();
+  PublishedType second = PublishType<Numbers>();
   EXPECT_EQ(PublishedTypes().size(), 1U);
   first.Withdraw();
-  const Value value(*FindPublishedType("test.Mixed"));
-  EXPECT_EQ(static_cast<Mixed*>(value.Data())->first, 10);
+  const Value value(*FindPublishedType("odd, name::with>signs"));
+  EXPECT_EQ(static_cast<Numbers*>(value.Data())->second, 2);
   second = {};
-  EXPECT_EQ(FindPublishedType("test.Mixed"), nullptr);
+  EXPECT_EQ(FindPublishedType("odd, name::with>signs"), nullptr);
 }
 
 TEST(TypeCatalog, RefusesAnotherTypeOfTheSameName) {
   LogCapture log;
-  const PublishedType real = PublishType<Mixed>();
+  const PublishedType real = PublishType<Numbers>();
   EXPECT_FALSE(PublishType<Impostor>().IsPublished());
-  EXPECT_TRUE(IsOneLine(log.Take(), "test.Mixed"));
+  EXPECT_TRUE(IsOneLine(log.Take(), "with>signs", "has that name"));
 }
 
 }  // namespace

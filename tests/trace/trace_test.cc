@@ -1,13 +1,21 @@
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
+#include <ratio>
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <variant>
 #include <vector>
 
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
+#include "tagbus/core/weak_ptr.h"
+#include "tagbus/tags/tag_container.h"
 #include "tagbus/trace/chrome_trace.h"
 #include "tagbus/trace/explain.h"
 #include "tagbus/trace/text.h"
@@ -174,6 +182,35 @@ TEST(PayloadText, UsesReflectionAFormatterOrABase) {
   EXPECT_EQ(TextOf(1234567.5) + " " + TextOf(0.1F), "1234567.5 0.1");
   EXPECT_EQ(TextOf(Heal()), "");
   EXPECT_EQ(TextOf(std::string(99'999, 'x')).size(), kMaxPayloadText + 3);
+}
+
+struct Assorted {
+  std::optional<int> some = 1;
+  std::optional<int> none;
+  std::array<bool, 2> pair = {true, false};
+  std::map<std::string, std::vector<int>> map = {{"a", {}}, {"b", {1, 2}}};
+  std::variant<int, Damage> either = Damage{3};
+  std::chrono::milliseconds time{1500};
+  std::chrono::duration<int, std::ratio<1, 60>> frames{2};
+  TagContainer tags = {kIce};
+  Target target = 7;
+  WeakPtr<Bar> bar;
+};
+TAGBUS_REFLECT(Assorted, "test.Assorted", &Assorted::some, &Assorted::none,
+               &Assorted::pair, &Assorted::map, &Assorted::either,
+               &Assorted::time, &Assorted::frames, &Assorted::tags,
+               &Assorted::target, &Assorted::bar);
+
+TEST(PayloadText, ShowsEveryKindOfField) {
+  Bar bar;
+  Assorted assorted;
+  assorted.bar = &bar;
+  EXPECT_EQ(TextOf(assorted),
+            "{some: 1, none: none, pair: [true, false], "
+            "map: {\"a\": [], \"b\": [1, 2]}, either: {amount: 3}, "
+            "time: 1500ms, frames: 2 x 1/60s, tags: {Combat.Damage.Ice}, "
+            "target: 7, bar: " +
+                ToString(Target(&bar)) + "}");
 }
 
 TEST_F(Tracing, TextStaysTextInTheLogAndInJson) {

@@ -20,6 +20,7 @@
 
 #include "tagbus/core/api.h"
 #include "tagbus/core/lifetime.h"
+#include "tagbus/core/stand_in.h"
 #include "tagbus/core/type_id.h"
 
 namespace tagbus {
@@ -127,6 +128,16 @@ class Target {
   // An id; or a lifetime's generation, below some bits of its cell's address.
   std::uint64_t number_ = 0;
 };
+
+TAGBUS_DECLARE_TYPE(Target, "tagbus::Target");
+
+// An id loses its enum type, and so names that id in any of them.
+TAGBUS_API Reference ToReference(const Target& target);
+TAGBUS_API Target ToTarget(const Reference& reference);
+
+inline auto TagbusStandIn(internal::About<Target> /*type*/) {
+  return internal::StandIn{&ToReference, &ToTarget};
+}
 
 }  // namespace tagbus
 

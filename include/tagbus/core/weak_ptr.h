@@ -15,10 +15,14 @@
 #define TAGBUS_CORE_WEAK_PTR_H_
 
 #include <cstddef>
+#include <string>
 #include <type_traits>
 #include <utility>
 
+#include "tagbus/core/diagnostics.h"
 #include "tagbus/core/lifetime.h"
+#include "tagbus/core/stand_in.h"
+#include "tagbus/core/type_id.h"
 
 namespace tagbus {
 
@@ -69,6 +73,36 @@ class WeakPtr {
   WeakRef life_;
 };
 
+namespace internal {
+
+template <class T>
+auto TagbusStandIn(About<WeakPtr<T>> /*type*/) {
+  const auto to = [](const WeakPtr<T>& pointer) {
+    Reference reference{.type = TypeId::Of<T>(),
+                        .is_const = std::is_const_v<T>,
+                        .pointer = pointer.Get()};
+    if (pointer.Life() != WeakRef()) reference.life = pointer.Life();
+    if constexpr (std::is_convertible_v<T*, Object*>)
+      reference.object = pointer.Get();
+    return reference;
+  };
+  const auto from = [](const Reference& reference, std::string& problem) {
+    auto* object = static_cast<T*>(const_cast<void*>(reference.pointer));
+    if constexpr (std::is_convertible_v<Object*, T*>) {
+      if (object == nullptr) object = reference.object;
+    }
+    const WeakRef life = reference.life.value_or(WeakRef());
+    if (!reference.id.has_value() && (object != nullptr || !life.IsAlive()))
+      return WeakPtr<T>(object, life);
+    problem =
+        Concat("expected an object that is known to be a ",
+               std::is_const_v<T> ? "" : "mutable ", TypeId::Of<T>().Name());
+    return WeakPtr<T>();
+  };
+  return StandIn{to, from};
+}
+
+}  // namespace internal
 }  // namespace tagbus
 
 #endif  // TAGBUS_CORE_WEAK_PTR_H_

@@ -29,4 +29,40 @@
       Type, kMembers, #__VA_ARGS__,                                           \
       .describe = &::tagbus::internal::DescribeReflected<Type>)
 
+// TAGBUS_REFLECT_AS(Type, "name", to, from) lets a type that has no public
+// fields travel as another. The type itself is not edited:
+//
+//   TAGBUS_REFLECT_AS(
+//       Vec3, "math.Vec3",
+//       [](const Vec3& v) { return std::array{v.x(), v.y(), v.z()}; },
+//       [](std::array<float, 3> a) { return Vec3(a[0], a[1], a[2]); });
+//
+// `from` may take a second parameter, a `std::string& problem`, and set it to
+// refuse a value.
+#define TAGBUS_REFLECT_AS(Type, type_name, ...)      \
+  [[maybe_unused]] inline auto TagbusStandIn(        \
+      ::tagbus::internal::About<Type>) {             \
+    return ::tagbus::internal::StandIn{__VA_ARGS__}; \
+  }                                                  \
+  TAGBUS_DECLARE_TYPE(Type, type_name);              \
+  TAGBUS_INTERNAL_DECLARE(                           \
+      Type, kMembers, #__VA_ARGS__,                  \
+      .describe = &::tagbus::internal::DescribeReflectedAs<Type>)
+
+namespace tagbus {
+
+// In the list of TAGBUS_REFLECT, says that a field is not meant to travel:
+//
+//   TAGBUS_REFLECT(Hit, "game.Hit", &Hit::amount,
+//   tagbus::LeaveOut(&Hit::cache));
+template <class Field, class Class>
+constexpr internal::LeftOut<Field Class::*> LeaveOut(Field Class::* field) {
+  return {field};
+}
+
+// The same for all that are not listed, such as bit-fields.
+constexpr internal::RestLeftOut LeaveOutTheRest() { return {}; }
+
+}  // namespace tagbus
+
 #endif  // TAGBUS_REFLECT_REFLECT_H_

@@ -9,7 +9,6 @@
 #define TAGBUS_REFLECT_TYPE_CATALOG_H_
 
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -22,7 +21,8 @@ namespace tagbus {
 class [[nodiscard]] PublishedType {
  public:
   PublishedType() = default;
-  // Reports and refuses a type whose name a different type has taken.
+  // Reports and refuses a type that would lose a field on its way (see
+  // FindLoss), or whose name a different type has taken.
   TAGBUS_API explicit PublishedType(const TypeDescription& type);
   PublishedType(PublishedType&& other) noexcept
       : type_(std::exchange(other.type_, nullptr)) {}
@@ -41,8 +41,8 @@ class [[nodiscard]] PublishedType {
 
 template <class T>
 PublishedType PublishType() {
-  static_assert(internal::Reflected<T> && std::is_default_constructible_v<T> &&
-                    std::is_move_constructible_v<T>,
+  static_assert((internal::Reflected<T> || internal::HasStandIn<T>) &&
+                    internal::Makeable<T>,
                 "tagbus: a published type needs TAGBUS_REFLECT, a default "
                 "constructor and a move constructor");
   return PublishedType(Describe<T>());

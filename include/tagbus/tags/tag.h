@@ -15,11 +15,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "tagbus/core/api.h"
 #include "tagbus/core/source_location.h"
+#include "tagbus/core/stand_in.h"
 #include "tagbus/core/type_id.h"
 #include "tagbus/tags/internal/tag_table.h"
 
@@ -115,6 +118,19 @@ TAGBUS_API std::strong_ordering operator<=>(Tag a, Tag b);
 TAGBUS_API std::ostream& operator<<(std::ostream& out, Tag tag);
 
 TAGBUS_DECLARE_TYPE(Tag, "tagbus::Tag");
+
+namespace internal {
+
+// A tag travels as its name, and the invalid one as none.
+TAGBUS_API std::optional<std::string> TagToName(Tag tag);
+TAGBUS_API Tag TagFromName(const std::optional<std::string>& name,
+                           std::string& problem);
+
+inline auto TagbusStandIn(About<Tag> /*type*/) {
+  return StandIn{&TagToName, &TagFromName};
+}
+
+}  // namespace internal
 
 }  // namespace tagbus
 

@@ -136,6 +136,14 @@ TAGBUS_DECLARE_FORMATTER(TagContainer, [](const TagContainer& tags) {
   return tags.ToString();
 });
 
+inline auto TagbusStandIn(internal::About<TagContainer> /*type*/) {
+  return internal::StandIn{
+      [](const TagContainer& tags) {
+        return std::vector<Tag>(tags.begin(), tags.end());
+      },
+      [](const std::vector<Tag>& tags) { return TagContainer(tags); }};
+}
+
 }  // namespace tagbus
 
 template <>

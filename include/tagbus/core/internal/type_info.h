@@ -112,6 +112,25 @@ TAGBUS_INTERNAL_NAME(long double)
 TAGBUS_INTERNAL_NAME(std::string)
 #undef TAGBUS_INTERNAL_NAME
 
+// Integers go by their width, since std::int64_t is `long` on one platform and
+// `long long` on another. Two of one width are still two types.
+template <class T>
+constexpr std::string_view PortableName(std::string_view built_in) {
+  if constexpr (std::is_integral_v<T>) {
+    if (built_in == "bool" || built_in.starts_with("char") ||
+        built_in == "wchar_t") {
+      return built_in;
+    }
+    constexpr bool kSigned = std::is_signed_v<T>;
+    return sizeof(T) == 1   ? (kSigned ? "int8" : "uint8")
+           : sizeof(T) == 2 ? (kSigned ? "int16" : "uint16")
+           : sizeof(T) == 4 ? (kSigned ? "int" : "uint")
+                            : (kSigned ? "int64" : "uint64");
+  } else {
+    return built_in;
+  }
+}
+
 template <class T>
 constexpr auto RawSignature() {
   return std::string_view(TAGBUS_FUNCTION_SIGNATURE);
@@ -143,7 +162,7 @@ constexpr TypeRecord MakeTypeRecord() {
   type.spelling_hash = Fnv1a(type.spelling.substr(0, type.spelling.find('<')));
   const std::string_view built_in = internal::BuiltInName(About<T>());
   type.declared = !built_in.empty();
-  type.name = type.declared ? built_in : type.spelling;
+  type.name = type.declared ? PortableName<T>(built_in) : type.spelling;
   type.name_hash = type.declared ? Fnv1a(built_in) : type.spelling_hash;
   type.size = sizeof(T);
   type.alignment = alignof(T);
