@@ -50,7 +50,7 @@ void RunConverted(Listener& listener, const void* payload, Frame& frame,
 void RunGuarded(Listener& listener, const void* payload, Frame& frame,
                 TypeId type) {
   BusState& bus = BusOf(frame);
-  if (listener.flags.may_lapse != 0 && bus.HasLapsed(listener))
+  if (listener.flags.target_can_die != 0 && bus.IsTargetDead(listener))
     return frame.SkipDead(listener, Turn::kTargetDead);
   const ListenerKind& kind = listener.Kind();
   if (const TypeId taken = listener.PayloadType(); !taken.IsVoid()) {
@@ -65,6 +65,13 @@ void RunGuarded(Listener& listener, const void* payload, Frame& frame,
     bus.Remove(listener, garbage);
   }
   kind.alone.thunk(listener, payload, frame, type);
+}
+
+void ReportSliced(TypeId type, Tag tag, SourceLocation where) {
+  Report(where, ": a message on \"", tag.Name(),
+         "\" was not kept: it is more than a ", type.Name(),
+         ", and a copy would lose the rest; use its own type, or wrap a "
+         "shared_ptr to it in a struct");
 }
 
 bool BusState::ReportWrongType(const Listener& listener,

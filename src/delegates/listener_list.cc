@@ -78,7 +78,7 @@ ListenerId ListenerStore::Insert(ListenerList& list, Listener& listener,
 
   const ListenerId id = IdOf(listener);
   if (extra_ != nullptr && extra_->owner_index != nullptr)
-    extra_->owner_index->Add(listener.Owner(), id);
+    extra_->owner_index->unfiled.push_back(id);
   SweepAfterAdding(list, garbage);
   return id;
 }
@@ -129,7 +129,10 @@ void ListenerStore::Recycle(Listener& listener) {
 
 void ListenerStore::BeforeMoving(ListenerList& list) {
   CopyRoutesInUse();
-  list.layout_ = extra_ != nullptr ? ++extra_->last_layout : list.layout_ + 1;
+  ++list.layout_;
+  if (extra_ != nullptr)
+    list.layout_ = extra_->last_layout =
+        std::max(list.layout_, extra_->last_layout + 1);
 }
 
 // Keeps the first `size` items, or leaves room for them if there are fewer.

@@ -17,6 +17,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -208,6 +209,7 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE BroadcastResult BroadcastRetained(
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
+    if (!internal::CopiesWhole(message, tag, where)) return {.refused = true};
     return Retain(internal::MakeParcel(tag, std::forward<T>(message),
                                        options.target, where),
                   ScopeRef(options.scope));
@@ -241,12 +243,13 @@ class TAGBUS_API MessageBus {
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
     using Payload = std::remove_cvref_t<T>;
+    if (!internal::CopiesWhole(message, tag, where)) return false;
     const Parcel parcel = internal::MakeParcel(tag, std::forward<T>(message),
                                                options.target, where);
     if constexpr (std::is_trivially_copy_constructible_v<Payload> &&
                   sizeof(Payload) <= 64) {
       if (Append(parcel, options.scope)) return true;
-      Payload copy(message);  // See Queue.
+      Payload copy(message);  // So the fast path never takes its address.
       return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Payload>(),
                                                      std::addressof(copy)),
                           parcel.ops},
@@ -328,6 +331,23 @@ class TAGBUS_API MessageBus {
   }
   BroadcastResult Retain(const Parcel& parcel, const ScopeRef& scope = {});
 
+  // These turn `{10}` after a tag into a compile error.
+  template <internal::TagArgument TagType, class T>
+  BroadcastResult BroadcastMessage(const TagType& /*tag*/,
+                                   std::initializer_list<T> /*braces*/) {
+    return {internal::RefuseBraces<T>()};
+  }
+  template <internal::TagArgument TagType, class T>
+  BroadcastResult BroadcastRetained(const TagType& /*tag*/,
+                                    std::initializer_list<T> /*braces*/) {
+    return {internal::RefuseBraces<T>()};
+  }
+  template <internal::TagArgument TagType, class T>
+  bool QueueMessage(const TagType& /*tag*/,
+                    std::initializer_list<T> /*braces*/) {
+    return internal::RefuseBraces<T>();
+  }
+
   // Lets a tool tell whether the bus is still there.
   WeakRef Weak() const;
 
@@ -398,7 +418,7 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE bool Append(const Parcel& parcel,
                                    const ScopeRef& scope) {
     return scope.IsNone() && parcel.message.Channel().IsValid() &&
-           internal::QueueTail::Suits(*parcel.ops) &&
+           internal::QueueTail::CanAppend(parcel) &&
            core_->queue_tail.Append(parcel);
   }
   bool QueueSlowly(const Parcel& parcel, const ScopeRef& scope);
