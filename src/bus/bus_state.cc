@@ -199,7 +199,7 @@ void BusState::OnIdle() { Delete(this); }
 
 void BusState::SetObserver(BusObserver* observer, bool observing) {
   observing ? observers_.Add(observer) : observers_.Remove(observer);
-  router_.HideRows(kChecksThreads || !observers_.IsEmpty());
+  SetShield(shield_);  // Hides or shows the rows.
   queue_.CloseTail();
   ShareCauses();
 }

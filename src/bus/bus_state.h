@@ -27,6 +27,7 @@
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/observer.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/bus/shield.h"
 #include "tagbus/core/internal/death_log.h"
 #include "tagbus/core/lifetime.h"
 
@@ -108,6 +109,11 @@ class BusState final : public BusCore, public ListenerHost {
   void Clear();
   void Shutdown();
   void SetObserver(BusObserver* observer, bool observing);
+  ListenerShield* SetShield(ListenerShield* shield) {
+    router_.HideRows(kChecksThreads || !observers_.IsEmpty() ||
+                     shield != nullptr);
+    return std::exchange(shield_, shield);
+  }
 
   // Looking
 
@@ -123,6 +129,8 @@ class BusState final : public BusCore, public ListenerHost {
 
   // For turns.cc. False if the listener just filters that type out.
   bool ReportWrongType(const Listener& listener, const MessageView& message);
+  // Runs the one listener that is left in `frame`, behind any shield.
+  static void RunTurn(Frame& frame);
 
   void Remove(Listener& listener, Garbage& garbage) override;
   bool IsTargetDead(const Listener& listener) const override;
@@ -164,6 +172,7 @@ class BusState final : public BusCore, public ListenerHost {
   RetainedStore retained_;
   Router router_;
   Observers observers_;
+  ListenerShield* shield_ = nullptr;
   Lifetime lifetime_;
   HashMap<const LifeCell*, std::unique_ptr<OpenedScope, Deleter>> scopes_;
 

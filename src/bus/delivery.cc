@@ -45,7 +45,7 @@ TAGBUS_NOINLINE BroadcastResult BusState::SendSlowly(const MessageView& message,
   }
   Route route = router_.RouteOf(message.Channel());
   const TargetLists::Splice splice(targets_, message, route);
-  if (!observers_.IsEmpty())
+  if (!observers_.IsEmpty() || shield_ != nullptr)
     return DeliverObserved(route, message, origin, record);
   MessageFrame frame(listeners, route, message, origin);
   const Frame::Push push(frame);
@@ -70,13 +70,12 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
   };
   const bool wanted = observers_.Begin(frame, causes);
   ShareCauses();
-  if (wanted) {
-    frame.RunObserved(message.Data(), message.Type(),
-                      [](Frame& told, const Listener& listener, Turn turn) {
-                        static_cast<BusState&>(told.Host())
-                            .observers_.Tell(static_cast<MessageFrame&>(told),
-                                             listener, turn);
-                      });
+  if (wanted || shield_ != nullptr) {
+    frame.RunObserved(&RunTurn, [](Frame& told, const Listener& listener,
+                                   Turn turn) {
+      static_cast<BusState&>(told.Host())
+          .observers_.Tell(static_cast<MessageFrame&>(told), listener, turn);
+    });
   } else {
     frame.Run(message.Data(), message.Type());
   }

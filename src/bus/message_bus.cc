@@ -114,6 +114,10 @@ void MessageBus::RemoveObserver(BusObserver* observer) {
   StateOf(core_).SetObserver(observer, false);
 }
 
+ListenerShield* MessageBus::SetShield(ListenerShield* shield) {
+  return StateOf(core_).SetShield(shield);
+}
+
 WeakRef MessageBus::Weak() const { return StateOf(core_).Weak(); }
 
 Scope::Scope(MessageBus& bus) : ref_(StateOf(bus.core_).OpenScope()) {}

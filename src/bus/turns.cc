@@ -67,6 +67,28 @@ void RunGuarded(Listener& listener, const void* payload, Frame& frame,
   kind.alone.thunk(listener, payload, frame, type);
 }
 
+void BusState::RunTurn(Frame& frame) {
+  const auto turn = [](void* context) {
+    auto& running = *static_cast<MessageFrame*>(context);
+    running.Run(running.Message().Data(), running.Message().Type());
+  };
+  auto* const context = static_cast<MessageFrame*>(&frame);
+  ListenerShield* const shield = BusOf(frame).shield_;
+  const Listener& listener = **frame.Rest().begin;
+  if (shield == nullptr || listener.IsRemoved()) return turn(context);
+  if (!listener.Kind().binding.boxed) {
+    if (!shield->Run(turn, context)) frame.Skip(Turn::kThrew);
+    return;
+  }
+  auto* const box = listener.binding.Read<BoxHeader*>();
+  const BoxPin pin(box);
+  const std::size_t references = box->references;
+  if (shield->Run(turn, context)) return;
+  frame.Skip(Turn::kThrew);
+  // The jump has skipped the ends of the turn's own pins.
+  box->references = references - (listener.IsRemoved() ? 1 : 0);
+}
+
 void ReportSliced(TypeId type, Tag tag, SourceLocation where) {
   Report(where, ": a message on \"", tag.Name(),
          "\" was not kept: it is more than a ", type.Name(),

@@ -36,7 +36,7 @@ void Frame::CopyRoute() {
   rest_ = {copy_, copy_ + copy_size_};
 }
 
-void Frame::RunObserved(const void* payload, TypeId type, TellTurn tell) {
+void Frame::RunObserved(RunTurn run, TellTurn tell) {
   // The place is kept here, where CopyRoute could not move it.
   if ((exit_work_ & kHasCopy) == 0) CopyRoute();
   for (Listener* const& listener : std::span(rest_.begin, rest_.end)) {
@@ -48,7 +48,7 @@ void Frame::RunObserved(const void* payload, TypeId type, TellTurn tell) {
     const absl::Cleanup after = [&] { tell(*this, *listener, turn); };
     rest_ = {&listener, &listener + 1};
     turn_ = Turn::kRan;
-    Run(payload, type);
+    run(*this);
     turn = WasStopped() ? Turn::kRanAndStopped : turn_;
   }
 }

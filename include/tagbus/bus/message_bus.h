@@ -34,6 +34,7 @@
 #include "tagbus/bus/parcel.h"
 #include "tagbus/bus/scope.h"
 #include "tagbus/bus/sender.h"
+#include "tagbus/bus/shield.h"
 #include "tagbus/bus/target.h"
 #include "tagbus/core/api.h"
 #include "tagbus/core/owner.h"
@@ -321,6 +322,9 @@ class TAGBUS_API MessageBus {
   // Adding it twice, or removing one that is not there, does nothing.
   void AddObserver(BusObserver* observer);
   void RemoveObserver(BusObserver* observer);
+
+  // For messages that are sent from now on. Null for none. Returns the last.
+  ListenerShield* SetShield(ListenerShield* shield);
 
   // QueueMessage and BroadcastRetained for a type that is known at run time.
   TAGBUS_ALWAYS_INLINE bool Queue(const Parcel& parcel,

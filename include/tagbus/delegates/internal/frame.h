@@ -85,10 +85,11 @@ class Frame {
     }
   }
 
-  // Runs the listeners one at a time, and calls `tell`
-  // after each, also for those that are skipped.
+  // Takes the listeners one at a time. For each it calls `run`, which calls
+  // Run, and then `tell`, which is also called for those that are skipped.
+  using RunTurn = void (*)(Frame& frame);
   using TellTurn = void (*)(Frame& frame, const Listener& listener, Turn turn);
-  TAGBUS_API void RunObserved(const void* payload, TypeId type, TellTurn tell);
+  TAGBUS_API void RunObserved(RunTurn run, TellTurn tell);
 
   // The listeners still to come are skipped, for this reason.
   TAGBUS_ALWAYS_INLINE void End(Turn reason) {
