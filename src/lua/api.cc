@@ -39,6 +39,33 @@ bool HasPrivateMetatable(lua_State* lua, int index, const void* key) {
   return same;
 }
 
+void DefineClass(lua_State* lua, const char* name,
+                 std::initializer_list<luaL_Reg> methods) {
+  luaL_newmetatable(lua, name);
+  for (const luaL_Reg& method : methods) {
+    lua_pushcfunction(lua, method.func);
+    lua_setfield(lua, -2, method.name);
+  }
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, -2, "__index");
+  lua_pop(lua, 1);
+}
+
+int TailCall(lua_State* lua) {
+  const lua_KFunction finish = [](lua_State* thread, int /*status*/,
+                                  lua_KContext /*context*/) {
+    return lua_gettop(thread);
+  };
+  lua_insert(lua, 1);
+  lua_callk(lua, lua_gettop(lua) - 1, LUA_MULTRET, 0, finish);
+  return lua_gettop(lua);
+}
+
+void Unreference(lua_State* lua, int reference) {
+  if (lua != nullptr && lua_checkstack(lua, 2) != 0)
+    luaL_unref(lua, LUA_REGISTRYINDEX, reference);
+}
+
 int CloseThread(lua_State* thread, [[maybe_unused]] lua_State* from) {
 #if LUA_VERSION_NUM > 504 || LUA_VERSION_RELEASE_NUM >= 50406
   return lua_closethread(thread, from);

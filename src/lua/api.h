@@ -11,6 +11,7 @@
 #include <array>
 #include <cstddef>
 #include <exception>
+#include <initializer_list>
 #include <new>
 #include <string>
 #include <string_view>
@@ -47,6 +48,16 @@ void PushPrivateTable(lua_State* lua, const void* key, const char* mode = "");
 // Whether the value's metatable is that table.
 bool HasPrivateMetatable(lua_State* lua, int index, const void* key);
 
+// Registers the metatable of a kind of userdata. May raise.
+void DefineClass(lua_State* lua, const char* name,
+                 std::initializer_list<luaL_Reg> methods);
+
+// The first argument, which must be of that kind. May raise.
+template <class T>
+T& Self(lua_State* lua, const char* metatable) {
+  return *static_cast<T*>(luaL_checkudata(lua, 1, metatable));
+}
+
 // Pushes a new T as a userdata. May raise.
 template <class T>
 T& PushNew(lua_State* lua, const char* metatable, int user_values = 0) {
@@ -54,6 +65,13 @@ T& PushNew(lua_State* lua, const char* metatable, int user_values = 0) {
   luaL_setmetatable(lua, metatable);
   return *object;
 }
+
+// For a C function to return: calls the function on top of the stack with all
+// that is below it. That may yield or raise.
+int TailCall(lua_State* lua);
+
+// Frees a reference in the registry, unless `lua` is null.
+void Unreference(lua_State* lua, int reference);
 
 // Runs a coroutine's `<close>` variables and leaves it dead. Returns Lua's
 // status, with any error on the coroutine's stack.
@@ -119,15 +137,13 @@ bool Try(lua_State* lua, int arguments, int results, Body body,
     Body& body;
     int results;
   } call{body, results};
-  lua_pushcclosure(
-      lua,
-      [](lua_State* inner) {
-        const Call& self = *static_cast<Call*>(lua_touserdata(inner, -1));
-        lua_pop(inner, 1);
-        Check(inner, [&self] { self.body(); });
-        return self.results;
-      },
-      0);
+  const lua_CFunction enter = [](lua_State* inner) {
+    const Call& self = *static_cast<Call*>(lua_touserdata(inner, -1));
+    lua_pop(inner, 1);
+    Check(inner, [&self] { self.body(); });
+    return self.results;
+  };
+  lua_pushcfunction(lua, enter);
   if (arguments > 0) lua_insert(lua, -1 - arguments);
   lua_pushlightuserdata(lua, &call);
   return lua_pcall(lua, arguments + 1, results, handler) == LUA_OK;

@@ -1,113 +1,93 @@
 #include "src/lua/callback.h"
 
-#include <memory>
-#include <new>
+#include <algorithm>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
-#include "absl/strings/str_split.h"
+#include "src/lua/ownership.h"
 #include "src/lua/values.h"
-#include "src/support/text.h"
+#include "src/lua/wait.h"
 #include "tagbus/core/diagnostics.h"
-#include "tagbus/reflect/type_catalog.h"
 
 namespace tagbus::internal {
 namespace {
 
-// Hands the values on top of the stack to a coroutine in tagbus.wait. May
-// raise.
-void Resume(lua_State* lua, lua_State* thread, int count) {
-  const bool yielded = lua_status(thread) == LUA_YIELD;
-  if (!yielded && lua_gettop(thread) != kWaitStackSize) return;
-  if (lua_checkstack(thread, count) == 0)
-    luaL_error(lua, "the coroutine's stack is full");
-  lua_xmove(lua, thread, count);
-  // The first replayed message comes before it has yielded, and is left for it.
-  if (!yielded) return;
-  int results = 0;
-  const int status = lua_resume(thread, lua, count, &results);
-  if (status == LUA_OK || status == LUA_YIELD) {
-    lua_pop(thread, results);
-    return;
+bool MayNest(LuaScripts& scripts) {
+  if (scripts.listeners_nested >= LuaHost::kMostNested &&
+      !std::exchange(scripts.nesting_overflowed, true)) {
+    Report("Lua listeners are nested ", LuaHost::kMostNested,
+           " deep, the limit; more are skipped until the outermost returns");
   }
-  lua_xmove(thread, lua, 1);
-  luaL_traceback(lua, thread, luaL_tolstring(lua, -1, nullptr), 0);
-  lua_pushvalue(lua, -1);
-  lua_xmove(lua, thread, 1);
-  lua_resetthread(thread);  // Closes its <close> variables.
-  lua_settop(thread, 0);
-  lua_error(lua);
+  return !scripts.nesting_overflowed;
 }
 
 }  // namespace
 
-void* LuaStop() {
-  static char stop;
-  return &stop;
+LuaCallback::Parts LuaCallback::FromFunction(lua_State* lua, LuaHost& host,
+                                             int index) {
+  luaL_checktype(lua, index, LUA_TFUNCTION);
+  Parts parts{CurrentScript(lua, host.Scripts(), index)};
+  lua_Debug function;
+  lua_pushvalue(lua, index);
+  lua_getinfo(lua, ">u", &function);
+  if (function.isvararg == 0)
+    parts.parameters = std::min<int>(function.nparams, parts.parameters);
+  lua_pushvalue(lua, index);
+  parts.reference = luaL_ref(lua, LUA_REGISTRYINDEX);
+  return parts;
 }
 
 LuaCallback::~LuaCallback() {
-  lua_State* lua = host_->State();
-  if (lua != nullptr && lua_checkstack(lua, 2) != 0)
-    luaL_unref(lua, LUA_REGISTRYINDEX, reference_);
-}
-
-template <class PushArguments>
-Flow LuaCallback::Run(PushArguments push) const {
-  if (!host_->MayNest()) return Flow::kContinue;
-  const LuaHost::Running running(*host_, script_);
-  Flow flow = Flow::kContinue;
-  const auto call = [&](lua_State* lua) {
-    if (lua_rawgeti(lua, LUA_REGISTRYINDEX, reference_) == LUA_TTHREAD) {
-      lua_State* thread = lua_tothread(lua, -1);
-      return Resume(lua, thread, push(lua));
-    }
-    lua_call(lua, push(lua), 1);
-    if (lua_touserdata(lua, -1) == LuaStop()) flow = Flow::kStop;
-  };
-  if (std::string error; !host_->Protect(call, error)) {
-    // A log entry is one line, so the traceback takes several.
-    std::string_view lead = "error in a Lua listener: ";
-    for (const absl::string_view line : absl::StrSplit(error, '\n')) {
-      Report(std::exchange(lead, "  "), Trim(ToStd(line)));
-    }
+  if (host_ == nullptr) return;
+  if (host_->State() != nullptr && parts_.wait != nullptr &&
+      parts_.wait->IsPending()) {
+    host_->abandoned_waits.push_back(parts_.reference);
+    CloseAbandonedWaits(*host_);
+  } else {
+    Unreference(host_->Scripts().State(), parts_.reference);
   }
-  return flow;
 }
 
-Flow LuaCallback::Call(const MessageView& message) const {
-  return Run([&](lua_State* lua) { return PushMessage(lua, message); });
+template <class Body>
+void LuaCallback::Run(Body body) const {
+  lua_State* const lua = host_->State();
+  LuaScripts& scripts = host_->Scripts();
+  if (lua == nullptr || !MayNest(scripts)) return;
+  const LuaHost::Visit visit(*host_, {parts_.script});
+  const int outer = scripts.listeners_nested++;
+  const auto call = [&] {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, parts_.reference);
+    body(lua);
+  };
+  if (std::string error; !Protect(lua, call, error))
+    ReportLuaError("error in a Lua listener: ", error);
+  if (!host_->abandoned_waits.empty()) CloseAbandonedWaits(*host_);
+  scripts.listeners_nested = outer;
+  if (outer == 0) scripts.nesting_overflowed = false;
+}
+
+Flow LuaCallback::operator()(const MessageView& message) const {
+  Flow flow = Flow::kContinue;
+  Run([&](lua_State* lua) {
+    if (parts_.wait == nullptr) {
+      lua_call(lua, PushMessage(lua, message, parts_.parameters), 1);
+      if (lua_touserdata(lua, -1) == &lua_stop) flow = Flow::kStop;
+    } else if (parts_.wait->IsPending()) {
+      EndWait(lua, host_->Scripts(), PushMessage(lua, message));
+    }
+  });
+  return flow;
 }
 
 void LuaCallback::Call(std::span<const DescribedValue> arguments) const {
   Run([arguments](lua_State* lua) {
+    const int count = static_cast<int>(arguments.size());
+    luaL_checkstack(lua, count + 8, nullptr);
     for (const DescribedValue& argument : arguments)
       PushValue(lua, *argument.type, argument.data);
-    return static_cast<int>(arguments.size());
+    lua_call(lua, count, 0);
   });
-}
-
-TypedLuaListener::TypedLuaListener(std::shared_ptr<LuaCallback> callback,
-                                   TypeId type)
-    : callback_(std::move(callback)),
-      type_(std::make_unique<CopiedType>(
-          CopiedType{std::string(type.Name()), *type.Info()})) {
-  static constexpr BaseInfo kNoBases{};
-  TypeInfo& info = type_->info;
-  info.name = type_->name;
-  info.module = &info;
-  info.bases = &kNoBases;
-  info.format = nullptr;
-  info.describe = nullptr;
-}
-
-Flow TypedLuaListener::operator()(const MessageView& message) const {
-  const TypeDescription* original = FindScriptType(type_->name);
-  const bool known = original != nullptr && original->type == Type();
-  return callback_->Call({known ? original->type : Type(), message.Data(),
-                          message.Channel(), message.GetTarget()});
 }
 
 }  // namespace tagbus::internal

@@ -6,7 +6,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "src/lua/host.h"
@@ -14,65 +13,42 @@
 
 namespace tagbus::internal {
 
-// The metatable of object targets.
-inline constexpr const char* kLuaTarget = "tagbus.target";
-
-// How many values tagbus.wait keeps on its coroutine's stack.
-inline constexpr int kWaitStackSize = 3;
-
 // `tagbus.STOP`, as a light userdata.
-void* LuaStop();
+inline char lua_stop;
+
+struct Wait;
 
 class LuaCallback {
  public:
-  // Takes over `reference`, to a function or a thread in the registry.
-  LuaCallback(std::shared_ptr<LuaHost> host, std::shared_ptr<LuaScript> script,
-              int reference)
-      : host_(std::move(host)),
-        script_(std::move(script)),
-        reference_(reference) {}
-  LuaCallback(const LuaCallback&) = delete;
-  LuaCallback& operator=(const LuaCallback&) = delete;
+  // What a library function holds until it has made the callback.
+  struct Parts {
+    ScriptId script = 0;
+    int reference = LUA_NOREF;  // To a function or a Wait, in the registry.
+    Wait* wait = nullptr;
+    int parameters = 3;  // What the function does not take is not made.
+  };
+
+  // For the function at `index`. May raise.
+  static Parts FromFunction(lua_State* lua, LuaHost& host, int index);
+
+  // Takes over the reference.
+  LuaCallback(LuaHost& host, const Parts& parts)
+      : host_(host.shared_from_this()), parts_(parts) {}
+  LuaCallback(LuaCallback&&) = default;
+  LuaCallback& operator=(LuaCallback&&) = delete;
   ~LuaCallback();
 
   // Passes the payload, the tag and the target.
-  Flow Call(const MessageView& message) const;
+  Flow operator()(const MessageView& message) const;
   void Call(std::span<const DescribedValue> arguments) const;
 
  private:
-  template <class PushArguments>
-  Flow Run(PushArguments push) const;
+  // Calls `body(lua)`, which may raise, as the callback's script.
+  template <class Body>
+  void Run(Body body) const;
 
   std::shared_ptr<LuaHost> host_;
-  std::shared_ptr<LuaScript> script_;
-  int reference_;
-};
-
-// A script's listener for one type. Its copy of the type's id is equal to the
-// original, but does not point into a plug-in.
-class TypedLuaListener {
- public:
-  TypedLuaListener(std::shared_ptr<LuaCallback> callback, TypeId type);
-
-  TypeId Type() const { return TypeId(&type_->info); }
-  Flow operator()(const MessageView& message) const;
-
- private:
-  struct CopiedType {
-    std::string name;
-    TypeInfo info;
-  };
-
-  std::shared_ptr<LuaCallback> callback_;
-  std::unique_ptr<CopiedType> type_;
-};
-
-template <>
-struct AdapterOf<TypedLuaListener> : AdapterFor<Flow(MessageView)> {
-  static constexpr bool kTypeIsFixed = false;
-  static TypeId PayloadType(const TypedLuaListener& listener) {
-    return listener.Type();
-  }
+  Parts parts_;
 };
 
 }  // namespace tagbus::internal

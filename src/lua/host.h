@@ -1,138 +1,98 @@
-// What a LuaBus, its Lua state and its scripts' listeners share.
-//
-// A Lua error is a longjmp, which skips destructors. So code here is of two
-// kinds: what may raise one holds nothing that has a destructor and runs under
-// Protect; everything else calls only Lua functions that never raise.
+// One bus in one Lua state. A LuaBus, its table of functions and its scripts'
+// listeners share it.
 
 #ifndef TAGBUS_SRC_LUA_HOST_H_
 #define TAGBUS_SRC_LUA_HOST_H_
 
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "lua.hpp"
+#include "src/lua/api.h"
+#include "src/lua/scripts.h"
 #include "tagbus/bus/message_bus.h"
 #include "tagbus/lua/lua_bus.h"
 
 namespace tagbus::internal {
 
-// One run of a script, and all that it has registered.
-class LuaScript {
- public:
-  LuaScript() = default;
-  explicit LuaScript(std::filesystem::path file) : file_(std::move(file)) {}
-
-  // Empty unless it was run from a file.
-  const std::filesystem::path& File() const { return file_; }
-
-  void Keep(ListenerId listener);
-  void Keep(Scope scope);
-  void Drop();
-  bool IsDropped() const { return dropped_; }
-
- private:
-  std::filesystem::path file_;
-  std::vector<ListenerId> listeners_;
-  // A script may forget one that it means to stay open.
-  std::vector<Scope> scopes_;
-  bool dropped_ = false;
-};
-
-struct ScriptName {
-  std::string text;
-  std::filesystem::path file = {};  // Canonical. Empty unless it is a file's.
-};
-
 class LuaHost : public std::enable_shared_from_this<LuaHost> {
  public:
-  // Makes `script` the one that registrations belong to, while it lasts.
-  class Running {
+  // Lasts while a script runs, or calls the bus. It shields the C++ listeners
+  // that the script reaches: one of them may call Lua unprotected, and the
+  // error would jump over the bus.
+  class Visit final : ListenerShield {
    public:
-    Running(LuaHost& host, const std::shared_ptr<LuaScript>& script)
-        : host_(host), outer_(std::exchange(host.running_, &script)) {
-      ++host_.depth_;
-    }
-    Running(const Running&) = delete;
-    Running& operator=(const Running&) = delete;
-    ~Running() {
-      host_.running_ = outer_;
-      if (--host_.depth_ == 0) host_.overflowed_ = false;
+    // A script on the thread `caller` calls the bus.
+    Visit(LuaHost& host, lua_State* caller)
+        : Visit(host, host.scripts_->running, caller) {}
+    // The main thread runs a script.
+    Visit(LuaHost& host, LuaScripts::Running running,
+          lua_State* caller = nullptr)
+        : host_(host),
+          caller_(caller),
+          outer_running_(std::exchange(host.scripts_->running, running)),
+          outer_shield_(host.SetShield(this)) {}
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() {
+      host_.SetShield(outer_shield_);
+      host_.scripts_->running = outer_running_;
     }
 
    private:
+    bool Run(void (*turn)(void*), void* context) override;
+
     LuaHost& host_;
-    const std::shared_ptr<LuaScript>* outer_;
+    lua_State* caller_;
+    LuaScripts::Running outer_running_;
+    ListenerShield* outer_shield_;
   };
 
-  LuaHost(lua_State* state, MessageBus& bus);
+  explicit LuaHost(MessageBus& bus) : bus_(&bus), bus_life_(bus.Weak()) {}
 
-  // The main thread. Null once the state is closed or the LuaBus destroyed.
-  lua_State* State() const { return state_; }
-  MessageBus* Bus() const {
-    return state_ != nullptr && bus_life_.IsAlive() ? bus_ : nullptr;
-  }
+  void Attach(std::shared_ptr<LuaScripts> scripts);
+  // Removes all that was registered through this.
   void Detach();
 
-  // Calls `body(lua)`, which may raise. If it does, returns false and sets
-  // `error` to the message and its traceback.
-  template <class Body>
-  bool Protect(Body body, std::string& error) {
-    const lua_CFunction call = [](lua_State* lua) {
-      (*static_cast<Body*>(lua_touserdata(lua, 1)))(lua);
-      return 0;
-    };
-    return Protect(call, &body, error);
+  LuaScripts& Scripts() const { return *scripts_; }
+  // The main thread. Null once the state is closed or the LuaBus destroyed.
+  lua_State* State() const { return attached_ ? scripts_->State() : nullptr; }
+  MessageBus* Bus() const {
+    return State() != nullptr && bus_life_.IsAlive() ? bus_ : nullptr;
+  }
+
+  // Gives a listener or a scope to a script.
+  template <class Registration>
+  void Keep(ScriptId script, Registration registration) {
+    scripts_->Keep(detaching_ ? 0 : script, *this, std::move(registration));
   }
 
   // Lua's own C stack ends before the bus's nesting limit, and an error there
   // would not end a cycle that branches. So scripts have a lower limit, past
   // which their listeners are skipped until the outermost returns.
-  bool MayNest();
+  static constexpr int kMostNested = 32;
 
-  // Each may be null.
-  std::shared_ptr<LuaScript> RunningScript() const {
-    return running_ != nullptr ? *running_ : nullptr;
-  }
-  std::shared_ptr<LuaScript> FindScript(std::string_view name) const;
-
-  // For code that was not run through the LuaBus.
-  std::shared_ptr<LuaScript> Module(std::string_view name);
-
-  // The name that the file at `path` is loaded under, however it is spelled, or
-  // else the one that it would get.
-  ScriptName NameOfFile(const std::filesystem::path& path) const;
-
-  std::shared_ptr<LuaScript> StartScript(const ScriptName& name);
-  void DropScript(std::string_view name);
-
-  std::map<std::string, LuaBinder, std::less<>>& Binders() { return binders_; }
+  // References to waits that can no longer end. See wait.h.
+  std::vector<int> abandoned_waits;
+  std::map<std::string, LuaBinder, std::less<>> binders;
 
  private:
-  bool Protect(lua_CFunction call, void* body, std::string& error);
+  ListenerShield* SetShield(ListenerShield* shield) {
+    return bus_life_.IsAlive() ? bus_->SetShield(shield) : nullptr;
+  }
 
-  lua_State* state_;
+  std::shared_ptr<LuaScripts> scripts_ = std::make_shared<LuaScripts>();
   MessageBus* bus_;
   WeakRef bus_life_;
-  using Scripts =
-      std::map<std::string, std::shared_ptr<LuaScript>, std::less<>>;
-  Scripts scripts_;
-  Scripts modules_;
-  // Of the files among `scripts_`.
-  std::map<std::filesystem::path, std::string> file_names_;
-  const std::shared_ptr<LuaScript>* running_ = nullptr;
-  int depth_ = 0;
-  bool overflowed_ = false;
-  std::map<std::string, LuaBinder, std::less<>> binders_;
+  bool attached_ = false;
+  bool detaching_ = false;
 };
 
-// Sets the global `tagbus`. May raise.
-void OpenLibrary(lua_State* lua, LuaHost& host);
+// Sets a global to the table of functions. May raise.
+void OpenLibrary(lua_State* lua, LuaHost& host, const char* global);
 
 }  // namespace tagbus::internal
 

@@ -8,49 +8,64 @@
 
 #include "absl/status/status.h"
 #include "src/lua/host.h"
+#include "src/lua/ownership.h"
+#include "src/lua/wait.h"
 #include "tagbus/core/diagnostics.h"
 
 namespace tagbus {
 namespace {
 
 using internal::LuaHost;
+using internal::LuaScripts;
+using internal::Protect;
 using internal::ScriptName;
 
 // `load(lua)` pushes the compiled chunk or an error, and returns Lua's status.
 template <class Load>
 absl::Status Run(LuaHost& shared, const ScriptName& name, Load load) {
   const auto host = shared.shared_from_this();  // It may destroy its LuaBus.
+  lua_State* const lua = host->State();
+  if (lua == nullptr)
+    return absl::FailedPreconditionError("the Lua state is closed");
   std::string error;
   int chunk = LUA_NOREF;
-  const auto compile = [&](lua_State* lua) {
+  const auto compile = [&] {
+    // The game may have opened or replaced Lua's libraries since the last time.
+    internal::WrapStandardLibrary(lua);
     if (load(lua) != LUA_OK) lua_error(lua);
     chunk = luaL_ref(lua, LUA_REGISTRYINDEX);
   };
-  if (!host->Protect(compile, error)) {
+  if (!Protect(lua, compile, error)) {
     return absl::InvalidArgumentError(
         error.substr(0, error.rfind("\nstack traceback:")));
   }
 
-  const auto script = host->StartScript(name);
-  const LuaHost::Running running(*host, script);
-  const auto run = [chunk](lua_State* lua) {
+  const internal::ScriptId script = host->Scripts().Start(name);
+  const LuaHost::Visit visit(*host, {script, true});
+  const auto run = [&] {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, chunk);
     luaL_unref(lua, LUA_REGISTRYINDEX, chunk);
     lua_call(lua, 0, 0);
   };
-  if (host->Protect(run, error)) return absl::OkStatus();
-  script->Drop();
-  return absl::AbortedError(error);
+  const bool ok = Protect(lua, run, error);
+  if (!ok) host->Scripts().Drop(script);
+  internal::CloseAbandonedWaits(*host);
+  return ok ? absl::OkStatus() : absl::AbortedError(error);
 }
 
 }  // namespace
 
-LuaBus::LuaBus(lua_State* state, MessageBus& bus)
-    : host_(std::make_shared<LuaHost>(state, bus)) {
-  std::string error;
-  if (!host_->Protect([this](lua_State* lua) { OpenLibrary(lua, *host_); },
-                      error)) {
-    internal::Report("cannot attach to the Lua state: ", error);
+LuaBus::LuaBus(lua_State* state, MessageBus& bus, const char* global)
+    : host_(std::make_shared<LuaHost>(bus)) {
+  const auto open = [&] {
+    const std::shared_ptr<LuaScripts>& scripts = LuaScripts::Push(state);
+    if (scripts == nullptr) luaL_error(state, "it is being closed");
+    host_->Attach(scripts);
+    internal::WrapStandardLibrary(state);
+    OpenLibrary(state, *host_, global);
+  };
+  if (std::string error; !Protect(state, open, error)) {
+    internal::ReportLuaError("cannot attach to the Lua state: ", error);
     host_->Detach();
   }
 }
@@ -58,7 +73,7 @@ LuaBus::LuaBus(lua_State* state, MessageBus& bus)
 LuaBus::~LuaBus() { host_->Detach(); }
 
 absl::Status LuaBus::RunFile(const std::filesystem::path& path) {
-  const ScriptName name = host_->NameOfFile(path);
+  const ScriptName name = host_->Scripts().NameOfFile(path);
   return Run(*host_, name, [&name](lua_State* lua) {
     return luaL_loadfilex(lua, name.text.c_str(), "t");
   });
@@ -76,16 +91,16 @@ absl::Status LuaBus::RunScript(std::string_view name, std::string_view source) {
 
 void LuaBus::Unload(std::string_view name) {
   const std::shared_ptr<LuaHost> host = host_;
-  const ScriptName as_file = host->NameOfFile(name);
-  host->DropScript(name);
-  host->DropScript(as_file.text);
+  const ScriptName as_file = host->Scripts().NameOfFile(name);
+  host->Scripts().Drop(name);
+  host->Scripts().Drop(as_file.text);
 }
 
 void LuaBus::AddBinder(std::string_view name, internal::LuaBinder binder) {
   if (binder == nullptr) {
-    host_->Binders().erase(std::string(name));
+    host_->binders.erase(std::string(name));
   } else {
-    host_->Binders()[std::string(name)] = std::move(binder);
+    host_->binders[std::string(name)] = std::move(binder);
   }
 }
 

@@ -1,5 +1,3 @@
-#include "lua.hpp"
-
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -13,7 +11,7 @@
 #include "tagbus/lua/lua_bus.h"
 #include "tagbus/reflect/type_catalog.h"
 #include "tagbus/trace/text.h"
-#include "tests/support/bus_fixture.h"
+#include "tests/lua/lua_fixture.h"
 
 namespace tagbus::test {
 namespace {
@@ -48,32 +46,13 @@ Rich TooDeep() {
 struct Critical : Heal, Damage {};
 TAGBUS_DECLARE_BASE(Critical, Damage);
 
-class Lua : public BusTest {
+class Lua : public LuaTest {
  protected:
-  void SetUp() override {
-    luaL_openlibs(state.get());
-    bus.RegisterListener(AddTag("Say"), &owner,
-                         [this](const std::string& text) { heard += text; });
-    Run("function say(text) tagbus.broadcast('Say', 'std::string', "
-        "tostring(text)) end",
-        "prelude");
-  }
-
-  void Run(const std::string& source, const char* name = "script.lua") {
-    EXPECT_TRUE(IsOk(lua->RunScript(name, source)));
-  }
-  absl::Status Try(const std::string& source) {
-    return lua->RunScript("try.lua", source);
-  }
   absl::Status TrySending(const std::string& fields) {
     return Try("tagbus.broadcast('Other', 'test.Rich', " + fields + ")");
   }
 
-  PublishedType damage_type = PublishType<Damage>();
   PublishedType rich_type = PublishType<Rich>();
-  std::unique_ptr<lua_State, void (*)(lua_State*)> state{luaL_newstate(),
-                                                         &lua_close};
-  std::unique_ptr<LuaBus> lua = std::make_unique<LuaBus>(state.get(), bus);
 };
 
 TEST_F(Lua, ListensWithTheSameOptions) {
@@ -145,7 +124,7 @@ TEST_F(Lua, AnErrorNamesWhatIsWrong) {
 
 TEST_F(Lua, AnErrorInAListenerIsReportedWithItsTracebackAndOthersStillRun) {
   Run("local function deep() error('boom') end\n"
-      "tagbus.listen('Other', function() deep() end)\n"
+      "tagbus.listen('Other', function(_) deep() end)\n"
       "coroutine.wrap(function() local h <close> = tagbus.listen('Combat', "
       "print)\n"
       "  tagbus.wait('Other') error('later') end)()");

@@ -1,9 +1,10 @@
-// Gives the scripts of a Lua 5.4 state a global table, `tagbus`, with which
-// they listen, broadcast, queue and wait. docs/scripting.md describes it.
+// Gives the scripts of a Lua 5.4 or 5.5 state a global table, `tagbus`, with
+// which they listen, broadcast, queue and wait. docs/scripting.md describes it.
 //
-//   const auto published = tagbus::PublishType<Damage>();  // scripts may send
-//   it tagbus::LuaBus lua(state, bus); absl::Status status =
-//   lua.RunFile("achievements.lua");
+//   // Scripts may send a Damage.
+//   const auto published = tagbus::PublishType<Damage>();
+//   tagbus::LuaBus lua(state, bus);
+//   absl::Status status = lua.RunFile("achievements.lua");
 //
 // The host owns the state and the bus; they and this may be destroyed in any
 // order. An error in a script's listener is reported with its traceback, and
@@ -44,10 +45,12 @@ using LuaBinder = std::function<DelegateHandle(LuaCall)>;
 
 class LuaBus {
  public:
-  LuaBus(lua_State* state, MessageBus& bus);
+  // Several buses may serve one state, each under a global of its own. They
+  // share the state's scripts, which any of them can run or unload.
+  LuaBus(lua_State* state, MessageBus& bus, const char* global = "tagbus");
   LuaBus(const LuaBus&) = delete;
   LuaBus& operator=(const LuaBus&) = delete;
-  // Removes all that scripts have registered.
+  // Removes all that scripts have registered through this.
   ~LuaBus();
 
   // Running a script again first removes what its last run registered, unless
