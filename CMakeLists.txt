@@ -11,7 +11,7 @@ include(cmake/TagbusTagHeader.cmake)
 # its own, tagbus builds each part whose libraries are installed.
 tagbus_part(TAG_FILES "Ini, CSV and JSON tag files, and tagbus-tags" json utfcpp)
 tagbus_part(TRACE "Tracing" json utfcpp)
-tagbus_part(LUA "Lua 5.4 scripting" lua)
+tagbus_part(LUA "Lua scripting" lua)
 tagbus_part(INSPECTOR "The Dear ImGui panel" imgui json utfcpp)
 option(TAGBUS_INSTALL "Install and package tagbus" ${PROJECT_IS_TOP_LEVEL})
 

@@ -1,6 +1,8 @@
 # Finds what tagbus is built on. A target that the game has defined is used as it
 # is. The installed package includes this too.
 
+include(${CMAKE_CURRENT_LIST_DIR}/Lua.cmake)
+
 macro(tagbus_find_core)
   find_package(Threads ${ARGN})
   if(NOT TARGET absl::statusor)
@@ -19,6 +21,7 @@ function(tagbus_find name)
   endif()
   string(TOUPPER ${name} upper)
   set(folders "")
+  set(definitions "")
   set(libraries "${TAGBUS_${upper}_TARGET}")
   if(libraries)
   elseif(name STREQUAL "json")
@@ -28,11 +31,7 @@ function(tagbus_find name)
     find_path(TAGBUS_UTFCPP_INCLUDE_DIR utf8/unchecked.h PATH_SUFFIXES utf8cpp)
     set(folders ${TAGBUS_UTFCPP_INCLUDE_DIR})
   elseif(name STREQUAL "lua")
-    find_package(Lua 5.4 EXACT QUIET)
-    if(LUA_FOUND)
-      set(folders ${LUA_INCLUDE_DIR})
-      set(libraries ${LUA_LIBRARIES})
-    endif()
+    tagbus_find_lua()
   elseif(TARGET imgui::imgui)
     set(libraries imgui::imgui)
   else()
@@ -46,6 +45,7 @@ function(tagbus_find name)
   if(folders OR libraries)
     add_library(tagbus_deps::${name} INTERFACE IMPORTED GLOBAL)
     set_target_properties(tagbus_deps::${name} PROPERTIES
-      INTERFACE_INCLUDE_DIRECTORIES "${folders}" INTERFACE_LINK_LIBRARIES "${libraries}")
+      INTERFACE_INCLUDE_DIRECTORIES "${folders}" INTERFACE_LINK_LIBRARIES "${libraries}"
+      INTERFACE_COMPILE_DEFINITIONS "${definitions}")
   endif()
 endfunction()

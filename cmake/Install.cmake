@@ -14,11 +14,12 @@ foreach(layer IN LISTS tagbus_layers)
   install(DIRECTORY include/tagbus/${layer} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tagbus)
 endforeach()
 
+get_property(lua_version GLOBAL PROPERTY tagbus_found_lua_version)
 configure_package_config_file(cmake/tagbusConfig.cmake.in tagbusConfig.cmake
                               INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(tagbusConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tagbusConfig.cmake ${PROJECT_BINARY_DIR}/tagbusConfigVersion.cmake
-              cmake/Dependencies.cmake cmake/TagbusTagHeader.cmake
+              cmake/Dependencies.cmake cmake/Lua.cmake cmake/TagbusTagHeader.cmake
         DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -58,6 +58,7 @@ absl::Status Run(LuaHost& shared, const ScriptName& name, Load load) {
 LuaBus::LuaBus(lua_State* state, MessageBus& bus, const char* global)
     : host_(std::make_shared<LuaHost>(bus)) {
   const auto open = [&] {
+    luaL_checkversion(state);
     const std::shared_ptr<LuaScripts>& scripts = LuaScripts::Push(state);
     if (scripts == nullptr) luaL_error(state, "it is being closed");
     host_->Attach(scripts);
