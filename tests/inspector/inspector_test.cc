@@ -2,12 +2,17 @@
 
 #include "tagbus/inspector/inspector.h"
 
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
+#include <variant>
 
 #include "gtest/gtest.h"
 #include "imgui.h"
 #include "imgui_internal.h"
 #include "tagbus/reflect/type_catalog.h"
+#include "tagbus/trace/text.h"
 #include "tests/support/bus_fixture.h"
 
 namespace tagbus::test {
@@ -108,6 +113,54 @@ TEST_F(Panel, SendsAMessageOfAPublishedType) {
   Type(700, 437, "42");
   Click(340, 460);
   EXPECT_EQ(Heard(), "42");
+}
+
+struct Order {
+  std::optional<std::uint8_t> count;
+  std::variant<Tag, int> what;
+};
+TAGBUS_REFLECT(Order, "test.Order", &Order::count, &Order::what);
+
+struct Prices {
+  std::map<int, float> by_item;
+};
+TAGBUS_REFLECT(Prices, "test.Prices", &Prices::by_item);
+
+// The Send tab, with the one published type chosen.
+class SendTab : public Panel {
+ protected:
+  void Open() {
+    bus.RegisterListener(kFire, &owner, [this](MessageView message) {
+      heard += PayloadText(message);
+    });
+    Click(465, 344);
+    Type(700, 368, "combat.damage.fire");
+    Click(700, 414);
+    Click(700, 455);
+  }
+  static float Row(float number) { return 437 + (23 * number); }
+};
+
+TEST_F(SendTab, EditsOptionalsAndVariants) {
+  const PublishedType published = PublishType<Order>();
+  Open();
+  Click(425, Row(0));
+  Type(700, Row(1), "25");
+  Type(700, Row(3), "other");
+  Click(340, Row(4));
+  EXPECT_EQ(Heard(), "{count: 25, what: Other}");
+  EXPECT_TRUE(
+      Holds(Type(700, Row(1), "6"), "count.value: 256 does not fit uint8"));
+}
+
+TEST_F(SendTab, EditsMaps) {
+  const PublishedType published = PublishType<Prices>();
+  Open();
+  Click(425, Row(0));
+  Type(700, Row(1), "1");
+  Type(700, Row(2), "2.5");
+  Click(340, Row(3));
+  EXPECT_EQ(Heard(), "{by_item: {1: 2.5}}");
 }
 
 TEST_F(Panel, DrawsOnlyWhatIsInViewOfManyTagsAndAFullRing) {

@@ -26,6 +26,12 @@
 
 namespace tagbus {
 
+// g++ cannot see that the pointer is given out only while the object lives.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuse-after-free"
+#endif
+
 template <class T>
 class WeakPtr {
  public:
@@ -72,6 +78,10 @@ class WeakPtr {
   T* object_ = nullptr;
   WeakRef life_;
 };
+
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic pop
+#endif
 
 namespace internal {
 
