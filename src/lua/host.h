@@ -91,6 +91,13 @@ class LuaHost : public std::enable_shared_from_this<LuaHost> {
   bool detaching_ = false;
 };
 
+// In a function of the table, whose upvalue holds it. Null once it is detached.
+inline LuaHost* CallingHost(lua_State* lua) {
+  const auto& host = *static_cast<std::shared_ptr<LuaHost>*>(
+      lua_touserdata(lua, lua_upvalueindex(1)));
+  return host != nullptr && host->State() != nullptr ? host.get() : nullptr;
+}
+
 // Sets a global to the table of functions. May raise.
 void OpenLibrary(lua_State* lua, LuaHost& host, const char* global);
 

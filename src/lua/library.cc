@@ -27,11 +27,9 @@ constexpr const char* kHostClass = "tagbus.host";
 constexpr const char* kHandleClass = "tagbus.handle";
 constexpr const char* kBusIsGone = "the message bus is gone";
 
-// The upvalue of every function in the table.
 LuaHost& CheckHost(lua_State* lua) {
-  const auto& host = *static_cast<std::shared_ptr<LuaHost>*>(
-      lua_touserdata(lua, lua_upvalueindex(1)));
-  if (host == nullptr || host->State() == nullptr) luaL_error(lua, kBusIsGone);
+  LuaHost* host = CallingHost(lua);
+  if (host == nullptr) luaL_error(lua, kBusIsGone);
   return *host;
 }
 

@@ -76,12 +76,15 @@ ScriptId ScriptOfCoroutine(lua_State* lua, LuaScripts& scripts, int handler) {
   PushNote(lua, &scripts.owners_key);
   ScriptId script = lua_tointeger(lua, -1);
   PushNote(lua, &scripts.bodies_key);
-  if (script != 0 && lua_isnil(lua, -1)) return script;
+  const bool is_noted = scripts.IsRemembered(script);
+  if (is_noted && lua_isnil(lua, -1)) return script;
   PushBody(lua);
-  if (script != 0 && (lua_isnil(lua, -1) || lua_rawequal(lua, -1, -2) != 0))
+  if (is_noted && (lua_isnil(lua, -1) || lua_rawequal(lua, -1, -2) != 0))
     return script;
-  script = scripts.running.is_loading ? scripts.running.script
-                                      : DefiningScript(lua, scripts, handler);
+  script =
+      scripts.running.is_loading && scripts.IsRemembered(scripts.running.script)
+          ? scripts.running.script
+          : DefiningScript(lua, scripts, handler);
   PushPrivateTable(lua, &scripts.bodies_key, "k");
   lua_pushthread(lua);
   lua_pushvalue(lua, -3);
@@ -173,15 +176,25 @@ int CallAsScript(lua_State* lua, NameIt name_it) {
 }
 
 // The game may have put its own in the place of dofile, so that does the
-// loading. Compiling here too keeps the last run if the new text is broken.
+// loading, perhaps from an archive. Compiling here too keeps the last run if
+// the new text is broken or its file has gone.
 int DoFile(lua_State* lua) {
-  if (lua_type(lua, 1) != LUA_TSTRING) return CallOriginal(lua);
+  LuaScripts* scripts = LuaScripts::At(lua, kScripts);
+  if (scripts == nullptr || lua_type(lua, 1) != LUA_TSTRING)
+    return CallOriginal(lua);
   const char* path = lua_tostring(lua, 1);
-  const bool is_broken = luaL_loadfile(lua, path) == LUA_ERRSYNTAX;
+  const int status = luaL_loadfile(lua, path);
   lua_pop(lua, 1);
-  if (is_broken) return CallOriginal(lua);
-  return CallAsScript(
-      lua, [path](LuaScripts& scripts) { return scripts.NameOfFile(path); });
+  bool will_fail = status == LUA_ERRSYNTAX;
+  if (status == LUA_ERRFILE)
+    Check(lua,
+          [&] { will_fail = scripts->IsLoaded(scripts->NameOfFile(path)); });
+  if (will_fail) return CallOriginal(lua);
+  return CallAsScript(lua, [&](LuaScripts& known) {
+    ScriptName name = known.NameOfFile(path);
+    if (status == LUA_ERRFILE) name.file.clear();
+    return name;
+  });
 }
 
 // A module's loader. It is named after its file if it is one.
@@ -271,7 +284,8 @@ std::string_view ChunkName(const lua_Debug& code) {
 
 ScriptId CurrentScript(lua_State* lua, LuaScripts& scripts, int handler) {
   const bool is_main = lua == scripts.State();
-  if (is_main && scripts.running.script != 0) return scripts.running.script;
+  if (is_main && scripts.IsRemembered(scripts.running.script))
+    return scripts.running.script;
   luaL_checkstack(lua, 12, nullptr);
   const int top = lua_gettop(lua);
   if (is_main) PushBody(lua);

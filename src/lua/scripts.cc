@@ -64,11 +64,15 @@ ScriptId LuaScripts::Start(const ScriptName& name) {
 }
 
 ScriptId LuaScripts::RunOfChunk(std::string_view chunk) {
-  if (const auto named = by_name_.find(chunk); named != by_name_.end())
-    return named->second;
+  // Only the last way asks the file system.
+  auto named = by_name_.find(chunk);
+  if (named == by_name_.end()) {
+    named = by_name_.find(
+        std::filesystem::path(chunk).lexically_normal().generic_string());
+  }
+  if (named != by_name_.end()) return named->second;
   ScriptName name = NameOfFile(chunk);
-  if (const auto named = by_name_.find(name.text); named != by_name_.end())
-    return named->second;
+  if (IsLoaded(name)) return by_file_.at(name.file);
   name.text = chunk;
   return Start(name);
 }
@@ -127,7 +131,9 @@ void LuaScripts::RemoveHost(const LuaHost& host) {
           .push_back(std::move(kept));
   }
   Remove(std::move(taken));
-  if (--hosts_ == 0) DropAll();
+  if (--hosts_ > 0) return;
+  DropAll();
+  last_forgotten_ = last_id_;
 }
 
 }  // namespace tagbus::internal

@@ -52,6 +52,12 @@ class LuaScripts {
   // The run whose code Lua says is from `chunk`. Begins one if there is none.
   ScriptId RunOfChunk(std::string_view chunk);
   bool IsLoaded(ScriptId script) const { return runs_.contains(script); }
+  bool IsLoaded(const ScriptName& name) const {
+    return by_file_.contains(name.file);
+  }
+  // False for 0, and for a run from before the state last lost all its buses.
+  // Code of such a run that is still going is given a script anew.
+  bool IsRemembered(ScriptId script) const { return script > last_forgotten_; }
 
   // If the script has been dropped, these remove it at once: it may be reloaded
   // by a message that it is itself handling.
@@ -62,7 +68,8 @@ class LuaScripts {
   void Drop(std::string_view name);
 
   void AddHost() { ++hosts_; }
-  // Removes what was registered through it. The last takes the scripts along.
+  // Removes what was registered through it. With the last, the scripts are
+  // forgotten.
   void RemoveHost(const LuaHost& host);
 
   // What the state is doing.
@@ -101,6 +108,7 @@ class LuaScripts {
   lua_State* state_ = nullptr;
   int hosts_ = 0;
   ScriptId last_id_ = 0;
+  ScriptId last_forgotten_ = 0;
   std::map<ScriptId, Run> runs_;
   std::map<std::string, ScriptId, std::less<>> by_name_;
   std::map<std::filesystem::path, ScriptId> by_file_;

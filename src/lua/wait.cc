@@ -28,12 +28,14 @@ int YieldNothing(lua_State* lua) { return lua_yield(lua, 0); }
 int GoOnOrYield(lua_State* lua, int /*status*/, lua_KContext /*context*/) {
   const int index = lua_gettop(lua);
   Wait& wait = WaitAt(lua, index);
-  if (wait.results >= 0 && !wait.host->Scripts().IsLoaded(wait.script)) {
+  LuaHost* host = CallingHost(lua);
+  if (wait.results >= 0 &&
+      (host == nullptr || !host->Scripts().IsLoaded(wait.script))) {
     // It was reloaded after the message, before the scheduler came to it.
     wait.results = -1;
-    if (wait.host->State() != nullptr) {
+    if (host != nullptr) {
       lua_pushvalue(lua, index);
-      wait.host->abandoned_waits.push_back(luaL_ref(lua, LUA_REGISTRYINDEX));
+      host->abandoned_waits.push_back(luaL_ref(lua, LUA_REGISTRYINDEX));
     }
   }
   if (wait.results < 0) {
@@ -79,7 +81,6 @@ LuaCallback::Parts BeginWait(lua_State* lua, LuaHost& host,
   if (!host.abandoned_waits.empty()) CloseAbandonedWaits(host);
   const ScriptId script = CurrentScript(lua, host.Scripts());
   Wait& wait = PushNew<Wait>(lua, kWaitClass, 1 + Wait::kMostResults);
-  wait.host = &host;
   wait.script = script;
   lua_pushthread(lua);
   lua_setiuservalue(lua, -2, 1);

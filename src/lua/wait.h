@@ -21,8 +21,6 @@ struct Wait {
 
   bool IsPending() const { return results < 0 && !is_closed; }
 
-  // The waiting function keeps it alive.
-  LuaHost* host = nullptr;
   ScriptId script = 0;
   ListenerId listener;
   int results = -1;

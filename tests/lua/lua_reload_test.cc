@@ -109,6 +109,31 @@ TEST_F(Reload, DofileReplacesTheFilesLastRunWhoeverMadeIt) {
   EXPECT_EQ(Send(kOther), "2");
 }
 
+TEST_F(Reload, DofileKeepsTheLastRunOfAFileThatHasGone) {
+  const std::string file = WriteListener("gone.lua", "1");
+  Run("dofile(folder .. 'gone.lua')");
+  std::filesystem::remove(file);
+  EXPECT_TRUE(IsError(Try("dofile(folder .. 'gone.lua')"), "cannot open"));
+  EXPECT_EQ(Send(kOther), "1");
+}
+
+TEST_F(Reload, TheGamesOwnDofileReloadsToo) {
+  Run("function dofile() on('Other', sayq) end", "archive.lua");
+  for (int i = 0; i < 2; ++i) Run("dofile('packed.lua')");
+  lua->Unload("script.lua");
+  EXPECT_EQ(Send(kOther), "q");
+}
+
+TEST_F(Reload, ACoroutineThatOutlivesItsLuaBusListensOnTheNext) {
+  Run("later(function() on('Other', sayq) end)");
+  lua.reset();
+  lua = std::make_unique<LuaBus>(state.get(), bus);
+  Call("frame");
+  EXPECT_EQ(Send(kOther), "q");
+  lua->Unload("script.lua");
+  EXPECT_EQ(Send(kOther), "");
+}
+
 TEST_F(Reload, AFileThatFailsInDofileLeavesNothingAndItsCallerGoesOn) {
   Write("half.lua", "on('Other', print)\nerror('half')");
   EXPECT_TRUE(IsError(Try("dofile(folder .. 'half.lua')"),

@@ -190,6 +190,43 @@ TEST_F(Values, RandomOnesComeBackUnchanged) {
   }
 }
 
+// A leak on the way shows under a sanitizer.
+TEST_F(Values, RunningOutOfLuasMemoryAnywhereLeavesAllWhole) {
+  struct Budget {
+    lua_Alloc allocate = nullptr;
+    void* context = nullptr;
+    int blocks = -1;
+  } budget;
+  budget.allocate = lua_getallocf(state.get(), &budget.context);
+  const lua_Alloc limited = [](void* context, void* block, std::size_t old_size,
+                               std::size_t size) -> void* {
+    Budget& left = *static_cast<Budget*>(context);
+    if (size > 0 && (block == nullptr || size > old_size)) {
+      if (left.blocks == 0) return nullptr;
+      if (left.blocks > 0) --left.blocks;
+    }
+    return left.allocate(left.context, block, old_size, size);
+  };
+  lua_setallocf(state.get(), limited, &budget);
+  Dice dice(3);
+  const Sample sent = dice.Roll(2);
+  int blocks = 0;
+  for (; !got.has_value() && blocks < 2000; ++blocks) {
+    budget.blocks = blocks;
+    Try("coroutine.wrap(function() tagbus.broadcast('Combat.Damage.Ice', "
+        "'test.Sample', (tagbus.wait('Other'))) end)()")
+        .IgnoreError();
+    bus.BroadcastMessage(kOther, sent);
+    budget.blocks = -1;
+    lua->Unload("try.lua");
+    EXPECT_FALSE(bus.HasListeners(kOther));
+    log.Take();
+  }
+  lua_setallocf(state.get(), budget.allocate, budget.context);
+  EXPECT_GT(blocks, 30);
+  EXPECT_TRUE(got == sent);
+}
+
 TEST_F(Values, AScriptSeesEachKindInItsDocumentedForm) {
   Run(R"(tagbus.listen("Other", function(m)
            say(table.concat({string.format("%x", m.hash), m.maybe, m.corners[2][1], m.suit,

@@ -122,6 +122,10 @@ struct ForgetsItsBase : Empty, Heal {
   int extra = 0;
 };
 TAGBUS_REFLECT(ForgetsItsBase, "test.ForgetsItsBase", &ForgetsItsBase::extra);
+struct Text : std::string {
+  int size_in_points = 0;
+};
+TAGBUS_REFLECT(Text, "test.Text", &Text::size_in_points);
 struct Hiding : Damage {
   int amount = 0;
 };
@@ -132,6 +136,7 @@ TEST(Loss, TheFieldsOfBasesCount) {
   EXPECT_EQ(LossOf<WithBases>(), "");
   EXPECT_EQ(LossOf<ListsItsBase>(), "");
   EXPECT_TRUE(Holds(LossOf<ForgetsItsBase>(), "one before \"extra\""));
+  EXPECT_TRUE(Holds(LossOf<Text>(), "one before \"size_in_points\""));
   EXPECT_TRUE(Holds(LossOf<Hiding>(), "two fields called \"amount\""));
 }
 

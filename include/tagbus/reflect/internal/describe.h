@@ -49,6 +49,9 @@ template <class C, class Member>
 inline constexpr std::size_t kInitialisersFor<C, LeftOut<Member>> =
     kInitialisersFor<C, Member>;
 
+template <class C, class Member>
+inline constexpr bool kLiesIn<C, LeftOut<Member>> = kLiesIn<C, Member>;
+
 template <class T>
 concept Reflected = requires { TagbusMembers(About<T>()); };
 

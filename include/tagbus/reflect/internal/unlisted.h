@@ -29,6 +29,20 @@ inline constexpr std::size_t kInitialisersFor<C, Field C::*> =
 template <class C, class... Mentioned>
 constexpr bool HasUnlisted();
 
+// Whether a mentioned member accounts for something in C or in a base of it.
+template <class C, class Member>
+inline constexpr bool kLiesIn = kInitialisersFor<C, Member> > 0;
+template <class C, class Field, class Owner>
+inline constexpr bool kLiesIn<C, Field Owner::*> =
+    !std::is_function_v<Field> && std::is_base_of_v<Owner, C>;
+
+// The fields of a base that is no aggregate cannot be counted, but it can be
+// seen if none is mentioned.
+template <class Base, class... Mentioned>
+concept LosesFields =
+    !std::is_empty_v<Base> &&
+    (!(kLiesIn<Base, Mentioned> || ...) || HasUnlisted<Base, Mentioned...>());
+
 // These three convert to some types, and are never called.
 struct AnyField {
   template <class T>
@@ -48,7 +62,7 @@ template <class C, class... Mentioned>
 struct BaseWithUnlisted {
   template <class T>
     requires(std::is_base_of_v<T, C> && !std::is_same_v<T, C> &&
-             HasUnlisted<T, Mentioned...>())
+             LosesFields<T, Mentioned...>)
   operator T() const& {
     std::abort();
   }
