@@ -51,10 +51,12 @@ TAGBUS_ALWAYS_INLINE bool BusState::Pose(Question& question) {
   if (responder != nullptr && !responder->IsPaused()) {
     const TypeId takes = responder->PayloadType();
     const TypeId gives = TraitsOf(*responder).answer;
-    const bool fits = (takes.IsVoid() || takes == question.Type() ||
-                       question.Type().IsA(takes)) &&
-                      gives == question.answer_type &&
-                      (responder->flags.edits == 0 || question.IsEditable());
+    const bool fits =
+        (takes.IsVoid() || takes == question.Type() ||
+         question.Type().IsA(takes)) &&
+        (gives == question.answer_type || question.takes_any_answer ||
+         gives == TypeId::Of<AnyAnswer>()) &&
+        (responder->flags.edits == 0 || question.IsEditable());
     if (fits) {
       route = {&responder, &responder + 1};
       question.obstacle = Obstacle::kTooDeep;  // Nothing else can stop it now.
@@ -65,7 +67,8 @@ TAGBUS_ALWAYS_INLINE bool BusState::Pose(Question& question) {
       question.responder_at = responder->Where();
     }
   }
-  if (observers_.IsEmpty() && listeners.CanNestUnchecked()) [[likely]] {
+  if (observers_.IsEmpty() && shield_ == nullptr &&
+      listeners.CanNestUnchecked()) [[likely]] {
     Deliver(route, question, Origin::kRequest);
   } else {
     DeliverObserved(route, question, Origin::kRequest, nullptr);
@@ -92,6 +95,9 @@ absl::Status WhyUnheard(const Question& question) {
     case Obstacle::kTooDeep:
       return absl::ResourceExhaustedError(
           request("was refused at the nesting limit"));
+    case Obstacle::kCutShort:
+      return absl::AbortedError(
+          request("ended with an error in its responder"));
     case Obstacle::kWrongType:
       break;
   }

@@ -52,6 +52,15 @@ bool SkipsNotEditable(Listener& listener, Frame& frame) {
   return true;
 }
 
+void NoteCutShort(MessageFrame& frame) {
+  frame.Skip(Turn::kThrew);
+  if (static_cast<Origin>(frame.Mark()) != Origin::kRequest) return;
+  auto& question =
+      static_cast<Question&>(const_cast<MessageView&>(frame.Message()));
+  question.was_heard = false;
+  question.obstacle = Question::Obstacle::kCutShort;
+}
+
 }  // namespace
 
 void RunConverted(Listener& listener, const void* payload, Frame& frame,
@@ -93,14 +102,14 @@ void BusState::RunTurn(Frame& frame) {
   const Listener& listener = **frame.Rest().begin;
   if (shield == nullptr || listener.IsRemoved()) return turn(context);
   if (!listener.Kind().binding.boxed) {
-    if (!shield->Run(turn, context)) frame.Skip(Turn::kThrew);
+    if (!shield->Run(turn, context)) NoteCutShort(*context);
     return;
   }
   auto* const box = listener.binding.Read<BoxHeader*>();
   const BoxPin pin(box);
   const std::size_t references = box->references;
   if (shield->Run(turn, context)) return;
-  frame.Skip(Turn::kThrew);
+  NoteCutShort(*context);
   // The jump has skipped the ends of the turn's own pins.
   box->references = references - (listener.IsRemoved() ? 1 : 0);
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gtest/gtest.h"
+#include "tagbus/bus/request.h"
 #include "tagbus/bus/shield.h"
 #include "tagbus/bus/typed_view_listener.h"
 #include "tests/support/bus_fixture.h"
@@ -49,6 +50,37 @@ TEST_F(ScriptHost, AJumpOutOfAShieldedListenerLeavesTheBusWhole) {
   EXPECT_EQ(kept.use_count(), 2);
   bus.Clear();
   EXPECT_EQ(kept.use_count(), 1);
+}
+
+TEST_F(ScriptHost, AJumpOutOfAResponderEndsTheRequest) {
+  JumpShield shield;
+  bus.RegisterResponder(kFire, &owner, [&] {
+    shield.Jump();
+    return 1;
+  });
+  bus.SetShield(&shield);
+  EXPECT_TRUE(absl::IsAborted(bus.Request<int>(kFire).status()));
+  EXPECT_TRUE(absl::IsAborted(bus.Ask<int>(kFire).Take().status()));
+  bus.SetShield(nullptr);
+}
+
+TEST_F(ScriptHost, MayAskForAnAnswerOfAnyType) {
+  bus.RegisterResponder(kFire, [] { return Damage{4}; });
+  const absl::StatusOr<AnyAnswer> answer = bus.Request<AnyAnswer>(kFire);
+  ASSERT_TRUE(IsOk(answer.status()));
+  ASSERT_EQ(answer->Type(), TypeId::Of<Damage>());
+  EXPECT_EQ(static_cast<Damage*>(answer->Data())->amount, 4);
+}
+
+TEST_F(ScriptHost, MayAnswerOnlyWithTheTypeThatIsWanted) {
+  bus.RegisterResponder(kFire, &owner, [this](const Reply<AnyAnswer>& reply) {
+    heard = reply.WantedType().Name();
+    int value = 5;
+    reply.Send(AnyAnswer(*Describe<int>().value_ops, &value));
+  });
+  EXPECT_EQ(bus.Request<int>(kFire).value_or(0), 5);
+  EXPECT_TRUE(IsError(bus.Request<Damage>(kFire).status(), "another type"));
+  EXPECT_EQ(Heard(), "test.Damage");
 }
 
 TEST_F(ScriptHost, AListenerForARunTimeTypeHearsOnlyThatType) {

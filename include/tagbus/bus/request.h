@@ -15,7 +15,7 @@
 //   kNotFound            there is no responder, or it is paused
 //   kInvalidArgument     it takes or gives another type, or the tag is invalid
 //   kFailedPrecondition  for Request: it kept its Reply for later
-//   kAborted             it dropped its Reply
+//   kAborted             it dropped its Reply, or a script's error cut it short
 //   kDeadlineExceeded    the timeout passed
 //   kCancelled           the bus is gone or was cleared, or the scope closed
 //   kResourceExhausted   the nesting limit was reached
@@ -45,7 +45,7 @@ template <class A>
 class Reply {
  public:
   Reply() = default;
-  explicit Reply(std::shared_ptr<internal::WaitFor<A>> wait)
+  explicit Reply(std::shared_ptr<internal::Wait> wait)
       : shared_(std::allocate_shared<Shared>(internal::HookAllocator<Shared>(),
                                              std::move(wait))) {}
 
@@ -53,20 +53,36 @@ class Reply {
   // if one has been sent already.
   bool Send(absl::StatusOr<A> answer,
             SourceLocation where = SourceLocation::Current()) const {
-    return shared_ != nullptr && shared_->wait->Send(std::move(answer), where);
+    if (shared_ == nullptr || !shared_->wait->Claim()) return false;
+    internal::Wait& wait = *shared_->wait;
+    if (!answer.ok()) {
+      wait.send(wait, answer.status(), internal::kNoValue, nullptr, where);
+    } else if constexpr (std::is_same_v<A, AnyAnswer>) {
+      wait.send(wait, {}, answer->Ops(), answer->Data(), where);
+    } else {
+      wait.send(wait, {}, internal::kValueOps<A>, std::addressof(*answer),
+                where);
+    }
+    return true;
+  }
+
+  // What the request was made for, which may be AnyAnswer.
+  TypeId WantedType() const {
+    return shared_ != nullptr ? shared_->wait->answer_type : TypeId();
   }
 
  private:
   struct Shared {
-    explicit Shared(std::shared_ptr<internal::WaitFor<A>> its_wait)
+    explicit Shared(std::shared_ptr<internal::Wait> its_wait)
         : wait(std::move(its_wait)) {}
     ~Shared() {
       if (!wait->Claim()) return;
-      wait->reply = wait->Failure(absl::StatusCode::kAborted,
-                                  "ended when its responder dropped the Reply");
-      wait->Post({}, nullptr, {});
+      wait->send(*wait,
+                 wait->Failure(absl::StatusCode::kAborted,
+                               "ended when its responder dropped the Reply"),
+                 internal::kNoValue, nullptr, {});
     }
-    std::shared_ptr<internal::WaitFor<A>> wait;
+    std::shared_ptr<internal::Wait> wait;
   };
 
   std::shared_ptr<Shared> shared_;
@@ -116,7 +132,11 @@ namespace internal {
 template <class A>
 struct QuestionFor : Question {
   explicit QuestionFor(const MessageView& message)
-      : Question{message, TypeId::Of<A>()} {
+      : Question{message, TypeId::Of<A>(),
+                 [](Question& self) -> std::shared_ptr<Wait> {
+                   return static_cast<QuestionFor&>(self).GetWait();
+                 },
+                 std::is_same_v<A, AnyAnswer>} {
     static_assert(std::is_object_v<A> && std::is_same_v<A, std::remove_cv_t<A>>,
                   "tagbus: an answer is a plain value: for none, use bool or "
                   "an empty struct");
@@ -159,15 +179,23 @@ struct ResponderAdapter : Heard {
   template <class Fn, class Owner>
   TAGBUS_ALWAYS_INLINE static void Call(Fn& fn, Owner& owner, Frame& frame,
                                         const void* payload, TypeId type) {
-    auto& question = static_cast<QuestionFor<A>&>(
+    auto& question = static_cast<Question&>(
         const_cast<MessageView&>(static_cast<MessageFrame&>(frame).Message()));
     question.was_heard = true;
     if constexpr (kLater) {
       Heard::Invoke(fn, owner, frame, payload, type,
-                    Reply<A>(question.GetWait()));
+                    Reply<A>(question.get_wait(question)));
     } else {
-      const auto& answer = question.at_once.emplace(
-          Heard::Invoke(fn, owner, frame, payload, type));
+      auto given = Heard::Invoke(fn, owner, frame, payload, type);
+      if (std::is_same_v<A, AnyAnswer> || question.takes_any_answer)
+          [[unlikely]] {
+        Reply<A>(question.get_wait(question))
+            .Send(std::move(given), question.SentFrom());
+        return;
+      }
+      const auto& answer =
+          static_cast<QuestionFor<A>&>(question).at_once.emplace(
+              std::move(given));
       if (answer.ok()) question.answer = std::addressof(*answer);
     }
   }

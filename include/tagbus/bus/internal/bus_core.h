@@ -7,6 +7,7 @@
 #define TAGBUS_BUS_INTERNAL_BUS_CORE_H_
 
 #include <cstdint>
+#include <memory>
 
 #include "tagbus/bus/internal/queue_tail.h"
 #include "tagbus/bus/message_view.h"
@@ -47,6 +48,8 @@ class MessageFrame : public Frame {
   const MessageView* message_;
 };
 
+class Wait;
+
 // The message of a frame whose origin is Origin::kRequest.
 struct Question : MessageView {
   enum class Obstacle : std::uint8_t {
@@ -54,10 +57,14 @@ struct Question : MessageView {
     kInvalidTag,
     kClosed,
     kTooDeep,
-    kWrongType
+    kWrongType,
+    kCutShort  // See ListenerShield.
   };
 
   TypeId answer_type;
+  // For a responder that answers through a Reply.
+  std::shared_ptr<Wait> (*get_wait)(Question& question) = nullptr;
+  bool takes_any_answer = false;
   const void* answer = nullptr;  // Set by a responder that answers at once.
   bool was_heard = false;
 

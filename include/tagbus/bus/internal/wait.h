@@ -13,10 +13,12 @@
 #include <memory>
 #include <optional>
 #include <thread>
+#include <type_traits>
 #include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tagbus/bus/any_answer.h"
 #include "tagbus/bus/internal/bus_core.h"
 #include "tagbus/bus/internal/waiter.h"
 #include "tagbus/bus/message_view.h"
@@ -33,6 +35,11 @@ class TAGBUS_API Wait {
 
   // Whether the caller is the first to reply, and so may.
   bool Claim() { return !claimed_.exchange(true, std::memory_order_acq_rel); }
+  // After claiming, stores and posts a reply. With an OK `status`, it is moved
+  // from `value`.
+  void (*send)(Wait& wait, absl::Status status, const ValueOps& ops,
+               void* value, SourceLocation where) = nullptr;
+  TypeId answer_type;
   // After claiming, and storing the reply. `value` is null for a failure.
   void Post(TypeId type, const void* value, SourceLocation where);
   // `what` completes "the request on TAG".
@@ -62,11 +69,27 @@ class TAGBUS_API Wait {
 
 template <class A>
 struct WaitFor : Wait {
-  bool Send(absl::StatusOr<A>&& answer, SourceLocation where) {
-    if (!Claim()) return false;
-    reply = std::move(answer);
-    Post(TypeId::Of<A>(), reply.ok() ? std::addressof(*reply) : nullptr, where);
-    return true;
+  WaitFor() {
+    send = &Send;
+    answer_type = TypeId::Of<A>();
+  }
+
+  static void Send(Wait& wait, absl::Status status, const ValueOps& ops,
+                   void* value, SourceLocation where) {
+    absl::StatusOr<A>& reply = static_cast<WaitFor&>(wait).reply;
+    if (!status.ok()) {
+      reply = std::move(status);
+    } else if constexpr (std::is_same_v<A, AnyAnswer>) {
+      const AnyAnswer& any = reply.emplace(ops, value);
+      return wait.Post(any.Type(), any.Data(), where);
+    } else if (ops.type == wait.answer_type) {
+      reply.emplace(std::move(*static_cast<A*>(value)));
+    } else {
+      reply = wait.Failure(absl::StatusCode::kInvalidArgument,
+                           "was answered with another type");
+    }
+    wait.Post(wait.answer_type, reply.ok() ? std::addressof(*reply) : nullptr,
+              where);
   }
   // Once it has ended.
   absl::StatusOr<A> Take() {
