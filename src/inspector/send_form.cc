@@ -1,5 +1,6 @@
 #include "src/inspector/send_form.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "src/inspector/widgets.h"
 #include "tagbus/core/diagnostics.h"
 #include "tagbus/reflect/type_catalog.h"
+#include "tagbus/tags/channel_type.h"
 
 namespace tagbus::internal {
 namespace {
@@ -22,12 +24,24 @@ void SendForm::NoteProblem(std::string_view where, std::string_view problem) {
   if (problem_.empty()) problem_ = Concat(where, ": ", problem);
 }
 
-void SendForm::DrawTypeChoice() {
-  std::vector<std::string_view> names = {kNoPayload};
-  for (const TypeDescription* type : PublishedTypes())
-    names.push_back(type->type.Name());
-  std::string chosen =
-      FindPublishedType(type_name_) != nullptr ? type_name_ : kNoPayload;
+// A typed channel offers only what it carries.
+void SendForm::DrawTypeChoice(Tag tag) {
+  const std::optional<ChannelType> carried = ChannelType::Find(tag);
+  std::vector<std::string_view> names;
+  if (!carried.has_value() || carried->IsVoid()) names.emplace_back(kNoPayload);
+  for (const TypeDescription* type : PublishedTypes()) {
+    if (carried.has_value() && !carried->Accepts(type->type)) continue;
+    const std::string_view name = type->type.Name();
+    const bool is_own = carried.has_value() && name == carried->Name();
+    names.insert(is_own ? names.begin() : names.end(), name);
+  }
+  if (carried.has_value() && names.empty()) {
+    NoteProblem("Type", Concat("this channel carries ", carried->Name(),
+                               ", which is not published"));
+  }
+  std::string chosen = type_name_;
+  if (std::ranges::find(names, chosen) == names.end())
+    chosen = names.empty() ? "" : names.front();
   Label("Type");
   Choose("##type", names, chosen);
   if (chosen != type_name_) typed_.clear();
@@ -51,7 +65,7 @@ void SendForm::Draw(MessageBus& bus) {
     NoteProblem("Target", "an id is a whole number, 0 or more");
   }
 
-  DrawTypeChoice();
+  DrawTypeChoice(tag);
   MessageView message;
   std::optional<Value> value;
   if (const TypeDescription* type = FindPublishedType(type_name_)) {
@@ -65,7 +79,7 @@ void SendForm::Draw(MessageBus& bus) {
   ImGui::EndDisabled();
   ImGui::SameLine();
   Text(problem_, kAlert);
-  if (send) bus.BroadcastMessage(tag, message, options);
+  if (send) bus.BroadcastMessage(tag, message.WithEditing(true), options);
 }
 
 }  // namespace tagbus::internal

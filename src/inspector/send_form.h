@@ -18,7 +18,7 @@ class SendForm {
   void Draw(MessageBus& bus);
 
  private:
-  void DrawTypeChoice();
+  void DrawTypeChoice(Tag tag);
   void NoteProblem(std::string_view where, std::string_view problem);
 
   std::string tag_;

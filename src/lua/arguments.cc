@@ -1,6 +1,8 @@
 #include "src/lua/arguments.h"
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -25,7 +27,13 @@ void ReadOption(lua_State* lua, std::string_view name, ScriptOptions& options) {
   if (name == "priority") return ReadOption(lua, name, options.priority);
   if (name == "once") return ReadOption(lua, name, options.once);
   if (name == "replay") return ReadOption(lua, name, options.replay);
-  if (name == "type") {
+  if (name == "edit") return ReadOption(lua, name, options.edit);
+  if (name == "coalesce") return ReadOption(lua, name, options.timing.coalesce);
+  if (name == "after") {
+    options.timing.after = CheckSeconds(lua, -1, "after");
+  } else if (name == "timeout") {
+    options.timeout = CheckSeconds(lua, -1, "timeout");
+  } else if (name == "type") {
     options.type = &CheckType(lua, -1);
   } else if (name == "scope") {
     const void* scope = luaL_testudata(lua, -1, kScopeClass);
@@ -93,6 +101,13 @@ const TypeDescription& CheckType(lua_State* lua, int index) {
     });
   }
   return *type;
+}
+
+GameTime CheckSeconds(lua_State* lua, int index, const char* name) {
+  const double seconds = lua_tonumber(lua, index);
+  if (lua_type(lua, index) != LUA_TNUMBER || std::isnan(seconds))
+    luaL_error(lua, "%s: expected a number of seconds", name);
+  return std::chrono::duration<double>(seconds);
 }
 
 SourceLocation CallerLocation(lua_State* lua) {

@@ -5,6 +5,7 @@
 #define TAGBUS_SRC_LUA_ARGUMENTS_H_
 
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "src/lua/api.h"
@@ -20,6 +21,9 @@ inline constexpr const char* kScopeClass = "tagbus.scope";
 // All that any function takes.
 struct ScriptOptions : ListenerOptions {
   const TypeDescription* type = nullptr;
+  bool edit = false;
+  Timing timing;
+  std::optional<GameTime> timeout;
 };
 
 // `names` are those that this function takes, and `hint` ends the error for any
@@ -30,6 +34,8 @@ ScriptOptions CheckOptions(lua_State* lua, int index,
 
 Tag CheckTag(lua_State* lua, int index);
 const TypeDescription& CheckType(lua_State* lua, int index);
+// `name` is what an error calls it.
+GameTime CheckSeconds(lua_State* lua, int index, const char* name);
 
 // The nearest line of a script on the stack.
 SourceLocation CallerLocation(lua_State* lua);

@@ -9,20 +9,9 @@
 #include "src/lua/values.h"
 #include "src/lua/wait.h"
 #include "tagbus/core/diagnostics.h"
+#include "tagbus/reflect/type_catalog.h"
 
 namespace tagbus::internal {
-namespace {
-
-bool MayNest(LuaScripts& scripts) {
-  if (scripts.listeners_nested >= LuaHost::kMostNested &&
-      !std::exchange(scripts.nesting_overflowed, true)) {
-    Report("Lua listeners are nested ", LuaHost::kMostNested,
-           " deep, the limit; more are skipped until the outermost returns");
-  }
-  return !scripts.nesting_overflowed;
-}
-
-}  // namespace
 
 LuaCallback::Parts LuaCallback::FromFunction(lua_State* lua, LuaHost& host,
                                              int index) {
@@ -49,22 +38,20 @@ LuaCallback::~LuaCallback() {
   }
 }
 
-template <class Body>
-void LuaCallback::Run(Body body) const {
-  lua_State* const lua = host_->State();
-  LuaScripts& scripts = host_->Scripts();
-  if (lua == nullptr || !MayNest(scripts)) return;
-  const LuaHost::Visit visit(*host_, {parts_.script});
-  const int outer = scripts.listeners_nested++;
-  const auto call = [&] {
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, parts_.reference);
-    body(lua);
-  };
-  if (std::string error; !Protect(lua, call, error))
-    ReportLuaError("error in a Lua listener: ", error);
+bool LuaCallback::MayNest() const {
+  LuaScripts& scripts = Scripts();
+  if (scripts.listeners_nested >= LuaHost::kMostNested &&
+      !std::exchange(scripts.nesting_overflowed, true)) {
+    Report("Lua listeners are nested ", LuaHost::kMostNested,
+           " deep, the limit; more are skipped until the outermost returns");
+  }
+  return !scripts.nesting_overflowed;
+}
+
+void LuaCallback::Unnest(int outer) const {
   if (!host_->abandoned_waits.empty()) CloseAbandonedWaits(*host_);
-  scripts.listeners_nested = outer;
-  if (outer == 0) scripts.nesting_overflowed = false;
+  Scripts().listeners_nested = outer;
+  if (outer == 0) Scripts().nesting_overflowed = false;
 }
 
 Flow LuaCallback::operator()(const MessageView& message) const {
@@ -76,6 +63,29 @@ Flow LuaCallback::operator()(const MessageView& message) const {
     } else if (parts_.wait->IsPending()) {
       EndWait(lua, host_->Scripts(), PushMessage(lua, message));
     }
+  });
+  return flow;
+}
+
+Flow LuaCallback::Edit(const TypeDescription& type,
+                       const MessageView& message) const {
+  Flow flow = Flow::kContinue;
+  Run([&](lua_State* lua) {
+    const int table = lua_gettop(lua);
+    const int arguments = PushMessage(lua, message);
+    lua_pushvalue(lua, table + 1);
+    lua_insert(lua, table);
+    lua_call(lua, arguments, 1);
+    if (lua_touserdata(lua, -1) == &lua_stop) flow = Flow::kStop;
+    Check(lua, [&] {
+      // Tried on another value first, so that a bad edit changes nothing.
+      const auto store = [&](const void* value) {
+        return ReadValue(lua, table, type, const_cast<void*>(value),
+                         type.type.Name());
+      };
+      const std::string problem = store(Value(type).Data());
+      return problem.empty() ? store(message.Data()) : problem;
+    });
   });
   return flow;
 }

@@ -16,15 +16,15 @@ namespace tagbus::internal {
 // `tagbus.STOP`, as a light userdata.
 inline char lua_stop;
 
-struct Wait;
+struct LuaWait;
 
 class LuaCallback {
  public:
   // What a library function holds until it has made the callback.
   struct Parts {
     ScriptId script = 0;
-    int reference = LUA_NOREF;  // To a function or a Wait, in the registry.
-    Wait* wait = nullptr;
+    int reference = LUA_NOREF;  // To a function or a LuaWait, in the registry.
+    LuaWait* wait = nullptr;
     int parameters = 3;  // What the function does not take is not made.
   };
 
@@ -40,12 +40,33 @@ class LuaCallback {
 
   // Passes the payload, the tag and the target.
   Flow operator()(const MessageView& message) const;
+  // The same, and then stores the table that the function was given.
+  Flow Edit(const TypeDescription& type, const MessageView& message) const;
   void Call(std::span<const DescribedValue> arguments) const;
 
- private:
-  // Calls `body(lua)`, which may raise, as the callback's script.
+  // Calls `body(lua)`, which may raise, as the callback's script. The function
+  // or the LuaWait is on top of the stack.
   template <class Body>
-  void Run(Body body) const;
+  void Run(Body body) const {
+    lua_State* const lua = host_->State();
+    if (lua == nullptr || !MayNest()) return;
+    const LuaHost::Visit visit(*host_, {parts_.script});
+    const int outer = Scripts().listeners_nested++;
+    const auto call = [&] {
+      lua_rawgeti(lua, LUA_REGISTRYINDEX, parts_.reference);
+      body(lua);
+    };
+    if (std::string error; !Protect(lua, call, error))
+      ReportLuaError("error in a Lua listener: ", error);
+    Unnest(outer);
+  }
+
+  LuaScripts& Scripts() const { return host_->Scripts(); }
+  ScriptId Script() const { return parts_.script; }
+
+ private:
+  bool MayNest() const;
+  void Unnest(int outer) const;
 
   std::shared_ptr<LuaHost> host_;
   Parts parts_;

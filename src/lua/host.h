@@ -14,6 +14,7 @@
 #include "src/lua/api.h"
 #include "src/lua/scripts.h"
 #include "tagbus/bus/message_bus.h"
+#include "tagbus/delegates/multicast_delegate.h"
 #include "tagbus/lua/lua_bus.h"
 
 namespace tagbus::internal {
@@ -77,6 +78,9 @@ class LuaHost : public std::enable_shared_from_this<LuaHost> {
 
   // References to waits that can no longer end. See wait.h.
   std::vector<int> abandoned_waits;
+  // Never broadcast. Each binding owns an answer or a delay that a script waits
+  // for, which gives that a handle like any listener's.
+  MulticastDelegate<void()> awaited;
   std::map<std::string, LuaBinder, std::less<>> binders;
 
  private:
@@ -96,6 +100,15 @@ inline LuaHost* CallingHost(lua_State* lua) {
   const auto& host = *static_cast<std::shared_ptr<LuaHost>*>(
       lua_touserdata(lua, lua_upvalueindex(1)));
   return host != nullptr && host->State() != nullptr ? host.get() : nullptr;
+}
+
+inline constexpr const char* kBusIsGone = "the message bus is gone";
+
+// The same, but raises that error.
+inline LuaHost& CheckHost(lua_State* lua) {
+  LuaHost* host = CallingHost(lua);
+  if (host == nullptr) luaL_error(lua, kBusIsGone);
+  return *host;
 }
 
 // Sets a global to the table of functions. May raise.

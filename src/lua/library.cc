@@ -1,7 +1,7 @@
-// The functions that scripts call. Each may raise, so each holds only plain
-// values, and does its C++ work inside Check.
+// The table of functions that scripts call, and those of them that listen. Each
+// may raise, so each holds only plain values, and does its C++ work in Check.
 
-#include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,11 +13,13 @@
 #include "src/lua/callback.h"
 #include "src/lua/host.h"
 #include "src/lua/ownership.h"
+#include "src/lua/requests.h"
+#include "src/lua/sending.h"
 #include "src/lua/values.h"
 #include "src/lua/wait.h"
 #include "tagbus/bus/typed_view_listener.h"
 #include "tagbus/core/diagnostics.h"
-#include "tagbus/reflect/type_catalog.h"
+#include "tagbus/tags/channel_type.h"
 #include "tagbus/tags/tag_registry.h"
 
 namespace tagbus::internal {
@@ -25,13 +27,6 @@ namespace {
 
 constexpr const char* kHostClass = "tagbus.host";
 constexpr const char* kHandleClass = "tagbus.handle";
-constexpr const char* kBusIsGone = "the message bus is gone";
-
-LuaHost& CheckHost(lua_State* lua) {
-  LuaHost* host = CallingHost(lua);
-  if (host == nullptr) luaL_error(lua, kBusIsGone);
-  return *host;
-}
 
 int ReleaseHost(lua_State* lua) {
   Self<std::shared_ptr<LuaHost>>(lua, kHostClass) = nullptr;
@@ -45,65 +40,109 @@ int Return(lua_State* lua, bool value) {
 
 // Listening
 
-ScriptOptions CheckListenerOptions(lua_State* lua, int index) {
-  return CheckOptions(
-      lua, index,
-      {"match", "priority", "once", "replay", "target", "scope", "type"});
+// Returns what is wrong with listening for the options' type, or nothing.
+std::string FindMisfit(Tag tag, const ScriptOptions& options) {
+  const TypeDescription* type = options.type;
+  if (options.edit &&
+      (type == nullptr || type->kind != TypeDescription::Kind::kStruct)) {
+    return "edit: this needs the option `type`, for a struct or a table";
+  }
+  // Below a channel, any type may be sent.
+  if (type == nullptr || options.match == Match::kPartial) return {};
+  const std::optional<ChannelType> carried = ChannelType::Find(tag);
+  if (!carried.has_value() || carried->Accepts(type->type)) return {};
+  // The bases of one that is not published are not known here.
+  const TypeDescription* own = FindScriptType(carried->Name());
+  if (!carried->IsVoid() && (own == nullptr || own->type.IsA(type->type)))
+    return {};
+  return Concat("the channel ", Quoted(tag.Name()), " carries ",
+                carried->IsVoid() ? "no payload" : carried->Name(), ", not ",
+                type->type.Name());
 }
 
-ListenerHandle RegisterTyped(MessageBus& bus, Tag tag, LuaCallback callback,
-                             const ScriptOptions& options,
-                             SourceLocation where) {
-  // The type is found anew each time, since its plug-in may come and go.
-  auto hear = [callback = std::move(callback)](const MessageView& message) {
+ListenerHandle RegisterLuaListener(MessageBus& bus, Tag tag,
+                                   LuaCallback callback,
+                                   const ScriptOptions& options,
+                                   SourceLocation where) {
+  if (options.type == nullptr)
+    return bus.RegisterListener(tag, std::move(callback), options, where);
+  auto hear = [callback = std::move(callback), where, edits = options.edit,
+               has_reported = false](const MessageView& message) mutable {
+    // It is found anew each time, since its plug-in may come and go.
     const TypeDescription* type = FindScriptType(message.Type().Name());
-    return callback(type != nullptr && type->type == message.Type()
-                        ? message.WithPayload(type->type, message.Data())
-                        : message);
+    if (type == nullptr || type->type != message.Type())
+      return callback(message);
+    const MessageView typed = message.WithPayload(type->type, message.Data());
+    if (!edits) return callback(typed);
+    if (message.IsEditable()) return callback.Edit(*type, typed);
+    if (!std::exchange(has_reported, true)) {
+      Report("the listener registered at ", where,
+             " edits, so it skipped a message that may not be edited, sent on ",
+             Quoted(message.Channel().Name()), " from ", message.SentFrom(),
+             "; send tagbus::Editable(variable) or a temporary");
+    }
+    return Flow::kContinue;
   };
   return bus.RegisterListener(
       tag, TypedViewListener(options.type->type, std::move(hear)), options,
       where);
 }
 
-ListenerId Register(lua_State* lua, LuaHost& host,
-                    const LuaCallback::Parts& parts, Tag tag,
-                    const ScriptOptions& options) {
+// `add` is RegisterLuaListener or RegisterLuaResponder.
+ListenerId Register(lua_State* lua, const LuaCallback::Parts& parts,
+                    LuaHost& host, Tag tag, const ScriptOptions& options,
+                    decltype(&RegisterLuaListener) add) {
   ListenerId id;
-  Check(lua, [&]() -> std::string_view {
+  Check(lua, [&]() -> std::string {
     LuaCallback callback(host, parts);
     MessageBus* bus = host.Bus();
     if (bus == nullptr) return kBusIsGone;
-    if (!host.Scripts().IsLoaded(parts.script)) return {};
-    const SourceLocation where = CallerLocation(lua);
-    id = (options.type != nullptr
-              ? RegisterTyped(*bus, tag, std::move(callback), options, where)
-              : bus->RegisterListener(tag, std::move(callback), options, where))
-             .Id();
+    std::string misfit = FindMisfit(tag, options);
+    if (!misfit.empty() || !host.Scripts().IsLoaded(parts.script))
+      return misfit;
+    id = add(*bus, tag, std::move(callback), options, CallerLocation(lua)).Id();
     host.Keep(parts.script, id);
     return {};
   });
   return id;
 }
 
-int Listen(lua_State* lua) {
+// (tag, function [, options])
+int RegisterFunction(lua_State* lua,
+                     std::initializer_list<const char*> option_names,
+                     decltype(&RegisterLuaListener) add) {
   LuaHost& host = CheckHost(lua);
   const Tag tag = CheckTag(lua, 1);
-  const ScriptOptions options = CheckListenerOptions(lua, 3);
+  const ScriptOptions options = CheckOptions(lua, 3, option_names);
   lua_settop(lua, 3);
   auto& id = PushNew<ListenerId>(lua, kHandleClass);
-  id = Register(lua, host, LuaCallback::FromFunction(lua, host, 2), tag,
-                options);
+  id = Register(lua, LuaCallback::FromFunction(lua, host, 2), host, tag,
+                options, add);
   return 1;
+}
+
+int Listen(lua_State* lua) {
+  return RegisterFunction(lua,
+                          {"match", "priority", "once", "replay", "target",
+                           "scope", "type", "edit"},
+                          &RegisterLuaListener);
+}
+
+int Respond(lua_State* lua) {
+  return RegisterFunction(lua, {"once", "target", "scope", "type"},
+                          &RegisterLuaResponder);
 }
 
 int WaitForMessage(lua_State* lua) {
   LuaHost& host = CheckHost(lua);
   const Tag tag = CheckTag(lua, 1);
-  ScriptOptions options = CheckListenerOptions(lua, 2);
+  ScriptOptions options = CheckOptions(
+      lua, 2,
+      {"match", "priority", "once", "replay", "target", "scope", "type"});
   options.once = false;  // It outlasts a message that cannot be passed to Lua.
   const LuaCallback::Parts parts = BeginWait(lua, host, "wait");
-  parts.wait->listener = Register(lua, host, parts, tag, options);
+  parts.wait->listener =
+      Register(lua, parts, host, tag, options, &RegisterLuaListener);
   return Await(lua);
 }
 
@@ -145,76 +184,6 @@ int UnregisterHandle(lua_State* lua) {
 
 int IsHandleValid(lua_State* lua) {
   return Return(lua, IsRegistered(Self<ListenerId>(lua, kHandleClass)));
-}
-
-// Sending
-
-// Reads (tag [, type, value] [, options]), and calls `send(bus, parcel,
-// options)`.
-template <class SendIt>
-void Send(lua_State* lua, std::initializer_list<const char*> option_names,
-          SendIt send) {
-  LuaHost& host = CheckHost(lua);
-  lua_settop(lua, 4);
-  const Tag tag = CheckTag(lua, 1);
-  const TypeDescription* type =
-      lua_type(lua, 2) == LUA_TSTRING ? &CheckType(lua, 2) : nullptr;
-  const ScriptOptions options =
-      type != nullptr ? CheckOptions(lua, 4, option_names)
-                      : CheckOptions(lua, 2, option_names,
-                                     "; a payload comes after its type's name");
-  if (type == nullptr && !lua_isnil(lua, 3))
-    luaL_error(lua, "a payload comes after its type's name");
-  Check(lua, [&]() -> std::string {
-    Parcel parcel{{{}, nullptr, tag, options.target, CallerLocation(lua)}};
-    std::optional<Value> value;
-    if (type != nullptr) {
-      void* data = value.emplace(*type).Data();
-      std::string problem = ReadValue(lua, 3, *type, data, type->type.Name());
-      if (!problem.empty()) return problem;
-      parcel = {parcel.message.WithPayload(type->type, data), type->value_ops};
-    }
-    if (host.Bus() == nullptr) return kBusIsGone;
-    const LuaHost::Visit visit(host, lua);
-    send(*host.Bus(), parcel, options);
-    return {};
-  });
-}
-
-int Return(lua_State* lua, BroadcastResult result) {
-  return Return(lua, !result.refused) + Return(lua, result.stopped);
-}
-
-int Broadcast(lua_State* lua) {
-  BroadcastResult result;
-  Send(
-      lua, {"target", "scope"},
-      [&](MessageBus& bus, const Parcel& parcel, const ScriptOptions& options) {
-        result = bus.BroadcastMessage(parcel.message.Channel(), parcel.message,
-                                      {.scope = options.scope},
-                                      parcel.message.SentFrom());
-      });
-  return Return(lua, result);
-}
-
-int Retain(lua_State* lua) {
-  BroadcastResult result;
-  Send(
-      lua, {"target", "scope"},
-      [&](MessageBus& bus, const Parcel& parcel, const ScriptOptions& options) {
-        result = bus.Retain(parcel, options.scope);
-      });
-  return Return(lua, result);
-}
-
-int Queue(lua_State* lua) {
-  bool accepted = false;
-  Send(
-      lua, {"target", "scope"},
-      [&](MessageBus& bus, const Parcel& parcel, const ScriptOptions& options) {
-        accepted = bus.Queue(parcel, options.scope);
-      });
-  return Return(lua, accepted);
 }
 
 // Tags and scopes
@@ -263,14 +232,19 @@ void OpenLibrary(lua_State* lua, LuaHost& host, const char* global) {
                {"__close", &UnregisterHandle},
                {"is_valid", &IsHandleValid}});
   DefineWaitClass(lua);
+  DefineReplyClass(lua);
 
   constexpr luaL_Reg kFunctions[] = {{"listen", &Listen},
                                      {"wait", &WaitForMessage},
                                      {"set_scheduler", &SetScheduler},
                                      {"bind", &Bind},
-                                     {"broadcast", &Broadcast},
-                                     {"retain", &Retain},
-                                     {"queue", &Queue},
+                                     {"broadcast", &LuaBroadcast},
+                                     {"retain", &LuaRetain},
+                                     {"queue", &LuaQueue},
+                                     {"request", &LuaRequest},
+                                     {"ask", &LuaAsk},
+                                     {"respond", &Respond},
+                                     {"sleep", &LuaSleep},
                                      {"define", &Define},
                                      {"scope", &OpenScope},
                                      {nullptr, nullptr}};

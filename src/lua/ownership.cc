@@ -17,15 +17,6 @@ constexpr int kScripts = lua_upvalueindex(2);
 
 constexpr const char* kLoadClass = "tagbus.load";
 
-// For the thread on top of the stack, which it pops.
-void SetOwner(lua_State* lua, LuaScripts& scripts, ScriptId script) {
-  PushPrivateTable(lua, &scripts.owners_key, "k");
-  lua_insert(lua, -2);
-  lua_pushinteger(lua, script);
-  lua_rawset(lua, -3);
-  lua_pop(lua, 1);
-}
-
 // Pushes what a private table has for the running thread.
 void PushNote(lua_State* lua, const void* table) {
   PushPrivateTable(lua, table, "k");
@@ -280,6 +271,14 @@ void Wrap(lua_State* lua, int scripts, int table, lua_CFunction wrapper) {
 std::string_view ChunkName(const lua_Debug& code) {
   return code.source[0] == '@' || code.source[0] == '=' ? code.source + 1
                                                         : "[string]";
+}
+
+void SetOwner(lua_State* lua, LuaScripts& scripts, ScriptId script) {
+  PushPrivateTable(lua, &scripts.owners_key, "k");
+  lua_insert(lua, -2);
+  lua_pushinteger(lua, script);
+  lua_rawset(lua, -3);
+  lua_pop(lua, 1);
 }
 
 ScriptId CurrentScript(lua_State* lua, LuaScripts& scripts, int handler) {

@@ -21,6 +21,9 @@ namespace tagbus::internal {
 // raise.
 ScriptId CurrentScript(lua_State* lua, LuaScripts& scripts, int handler = 0);
 
+// For the coroutine on top of the stack, which it pops. May raise.
+void SetOwner(lua_State* lua, LuaScripts& scripts, ScriptId script);
+
 // Wraps those of Lua's functions that are there and not yet wrapped. May raise.
 void WrapStandardLibrary(lua_State* lua);
 

@@ -6,6 +6,7 @@
 #include "src/lua/values.h"
 #include "tagbus/lua/lua_table.h"
 #include "tagbus/reflect/walk.h"
+#include "tagbus/tags/tag_container.h"
 
 namespace tagbus::internal {
 namespace {
@@ -156,7 +157,7 @@ class Pusher : public Visitor {
 };
 
 bool PushDescribed(lua_State* lua, TypeId type, const void* value) {
-  if (const TypeDescription* description = Describe(type)) {
+  if (const TypeDescription* description = DescribeForScripts(type)) {
     PushValue(lua, *description, value);
     return true;
   }
@@ -168,6 +169,23 @@ bool PushDescribed(lua_State* lua, TypeId type, const void* value) {
 }
 
 }  // namespace
+
+const TypeDescription* DescribeForScripts(TypeId type) {
+  if (const TypeDescription* description = Describe(type)) return description;
+  for (const TypeDescription* own :
+       {&Describe<Tag>(), &Describe<TagContainer>(), &Describe<Target>()}) {
+    if (own->type == type) return own;
+  }
+  return nullptr;
+}
+
+bool CanPush(TypeId type) {
+  if (DescribeForScripts(type) != nullptr) return true;
+  for (const auto* base = type.Info()->bases; base->type != nullptr; ++base) {
+    if (CanPush(TypeId(base->type))) return true;
+  }
+  return false;
+}
 
 void PushValue(lua_State* lua, const TypeDescription& type, const void* value) {
   Pusher(lua).Push(type, value);

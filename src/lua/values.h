@@ -37,6 +37,11 @@ int PushMessage(lua_State* lua, const MessageView& message, int most = 3);
 std::string ReadValue(lua_State* lua, int index, const TypeDescription& type,
                       void* value, std::string_view name);
 
+// Describe, with the library's own types too.
+const TypeDescription* DescribeForScripts(TypeId type);
+// Whether PushPayload has more than nil for the type.
+bool CanPush(TypeId type);
+
 // A type that scripts may name, or null.
 const TypeDescription* FindScriptType(std::string_view name);
 

@@ -11,12 +11,12 @@ namespace {
 
 constexpr const char* kWaitClass = "tagbus.wait";
 
-Wait& WaitAt(lua_State* lua, int index) {
-  return *static_cast<Wait*>(lua_touserdata(lua, index));
+LuaWait& WaitAt(lua_State* lua, int index) {
+  return *static_cast<LuaWait*>(lua_touserdata(lua, index));
 }
 
 int CloseWait(lua_State* lua) {
-  Wait& wait = Self<Wait>(lua, kWaitClass);
+  LuaWait& wait = Self<LuaWait>(lua, kWaitClass);
   wait.is_closed = true;
   Unregister(wait.listener);
   return 0;
@@ -27,7 +27,7 @@ int YieldNothing(lua_State* lua) { return lua_yield(lua, 0); }
 
 int GoOnOrYield(lua_State* lua, int /*status*/, lua_KContext /*context*/) {
   const int index = lua_gettop(lua);
-  Wait& wait = WaitAt(lua, index);
+  LuaWait& wait = WaitAt(lua, index);
   LuaHost* host = CallingHost(lua);
   if (wait.results >= 0 &&
       (host == nullptr || !host->Scripts().IsLoaded(wait.script))) {
@@ -80,7 +80,7 @@ LuaCallback::Parts BeginWait(lua_State* lua, LuaHost& host,
     luaL_error(lua, "tagbus.%s needs a coroutine", function);
   if (!host.abandoned_waits.empty()) CloseAbandonedWaits(host);
   const ScriptId script = CurrentScript(lua, host.Scripts());
-  Wait& wait = PushNew<Wait>(lua, kWaitClass, 1 + Wait::kMostResults);
+  LuaWait& wait = PushNew<LuaWait>(lua, kWaitClass, 1 + LuaWait::kMostResults);
   wait.script = script;
   lua_pushthread(lua);
   lua_setiuservalue(lua, -2, 1);
@@ -93,7 +93,7 @@ int Await(lua_State* lua) { return GoOnOrYield(lua, LUA_OK, 0); }
 
 void EndWait(lua_State* lua, LuaScripts& scripts, int results) {
   const int index = lua_gettop(lua) - results;
-  Wait& wait = WaitAt(lua, index);
+  LuaWait& wait = WaitAt(lua, index);
   for (int i = results; i > 0; --i) lua_setiuservalue(lua, index, 1 + i);
   wait.results = results;
   Unregister(wait.listener);
@@ -105,9 +105,14 @@ void EndWait(lua_State* lua, LuaScripts& scripts, int results) {
       wait.is_closed) {
     return;
   }
+  Resume(lua, scripts, thread, 0);
+}
+
+void Resume(lua_State* lua, LuaScripts& scripts, lua_State* thread,
+            int arguments) {
   int yielded = 0;
   lua_State* const outer = std::exchange(scripts.woken, thread);
-  const int status = lua_resume(thread, lua, 0, &yielded);
+  const int status = lua_resume(thread, lua, arguments, &yielded);
   scripts.woken = outer;
   if (status != LUA_OK && status != LUA_YIELD) RaiseFrom(lua, thread);
   lua_pop(thread, yielded);
@@ -143,8 +148,8 @@ void CloseAbandonedWaits(LuaHost& shared) {
       if (WaitAt(lua, -1).is_closed) return;
       lua_getiuservalue(lua, -1, 1);
       lua_State* thread = lua_tothread(lua, -1);
-      is_running = lua_status(thread) != LUA_YIELD;
-      if (!is_running && CloseThread(thread, lua) != LUA_OK)
+      is_running = lua_status(thread) == LUA_OK;
+      if (lua_status(thread) == LUA_YIELD && CloseThread(thread, lua) != LUA_OK)
         RaiseFrom(lua, thread);
     };
     if (std::string error; !Protect(lua, close, error))

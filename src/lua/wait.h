@@ -16,7 +16,7 @@
 namespace tagbus::internal {
 
 // Its user values are the coroutine, then the results.
-struct Wait {
+struct LuaWait {
   static constexpr int kMostResults = 3;
 
   bool IsPending() const { return results < 0 && !is_closed; }
@@ -31,16 +31,20 @@ struct Wait {
 
 void DefineWaitClass(lua_State* lua);
 
-// Pushes a Wait for the running coroutine. `function` is for an error.
+// Pushes a LuaWait for the running coroutine. `function` is for an error.
 LuaCallback::Parts BeginWait(lua_State* lua, LuaHost& host,
                              const char* function);
 
-// For the waiting function to return, with its Wait on top of the stack.
+// For the waiting function to return, with its LuaWait on top of the stack.
 int Await(lua_State* lua);
 
-// The stack has a pending Wait and then its results. Resumes the coroutine, or
-// leaves that to the scheduler.
+// The stack has a pending LuaWait and then its results. Resumes the coroutine,
+// or leaves that to the scheduler.
 void EndWait(lua_State* lua, LuaScripts& scripts, int results);
+
+// Raises the coroutine's error, if it has one, after closing it.
+void Resume(lua_State* lua, LuaScripts& scripts, lua_State* thread,
+            int arguments);
 
 // For coroutine.yield to return, with its arguments and then the original on
 // the stack. A coroutine that a message has resumed would yield them to us, so

@@ -163,6 +163,22 @@ TEST_F(SendTab, EditsMaps) {
   EXPECT_EQ(Heard(), "{by_item: {1: 2.5}}");
 }
 
+TAGBUS_DEFINE_CHANNEL(kTyped, Damage, "Typed");
+
+TEST_F(SendTab, SendsOnATypedChannelOnlyWhatItCarries) {
+  const PublishedType other = PublishType<Prices>();
+  bus.RegisterListener(kTyped, &owner, [this](Damage& damage) {
+    heard += std::to_string(damage.amount);
+  });
+  Click(465, 344);
+  EXPECT_TRUE(Holds(Type(700, 368, "typed"),
+                    "carries test.Damage, which is not published"));
+  const PublishedType published = PublishType<Damage>();
+  Type(700, Row(0), "3");
+  Click(340, Row(1));
+  EXPECT_EQ(Heard(), "3");
+}
+
 TEST_F(Panel, DrawsOnlyWhatIsInViewOfManyTagsAndAFullRing) {
   reading = false;
   for (int i = 0; i < 24'000; ++i)

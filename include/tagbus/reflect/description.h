@@ -148,7 +148,7 @@ struct TypeDescription {
   std::string_view flaw;
 
   // Both null unless the type can be default-constructed and moved, and is
-  // reflected or a scalar.
+  // reflected, a scalar or has a stand-in.
   void (*construct)(void* memory) = nullptr;
   const internal::ValueOps* value_ops = nullptr;
 };

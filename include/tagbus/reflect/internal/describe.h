@@ -232,7 +232,6 @@ const TypeDescription& DescribeReflectedAs() {
     TypeDescription out;
     out.type = TypeId::Of<T>();
     DescribeStandIn<T>(out);
-    DescribeConstruction<T>(out);
     return out;
   }();
   return description;

@@ -214,6 +214,14 @@ template <class T>
 concept HasStandIn = requires { TagbusStandIn(About<T>()); };
 
 template <class T>
+void DescribeConstruction(TypeDescription& out) {
+  if constexpr (Makeable<T>) {
+    out.construct = [](void* memory) { ::new (memory) T(); };
+    out.value_ops = &kValueOps<T>;
+  }
+}
+
+template <class T>
 void DescribeStandIn(TypeDescription& out) {
   using Functions = decltype(TagbusStandIn(About<T>()));
   using Other = std::remove_cvref_t<
@@ -221,6 +229,7 @@ void DescribeStandIn(TypeDescription& out) {
   out.kind = TypeDescription::Kind::kStandIn;
   out.scalar = Scalar::kNone;
   out.parts = kPartsOf<Other>;
+  DescribeConstruction<T>(out);
   out.ops.show = [](const void* value, PartCallback visit) {
     const Other& other =
         TagbusStandIn(About<T>()).to(*static_cast<const T*>(value));
@@ -239,14 +248,6 @@ void DescribeStandIn(TypeDescription& out) {
     }
     return problem.empty();
   };
-}
-
-template <class T>
-void DescribeConstruction(TypeDescription& out) {
-  if constexpr (Makeable<T>) {
-    out.construct = [](void* memory) { ::new (memory) T(); };
-    out.value_ops = &kValueOps<T>;
-  }
 }
 
 template <class T>
