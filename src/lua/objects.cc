@@ -30,8 +30,9 @@ lua_Integer ViewKey(TypeId type, bool is_const) {
   const TypeInfo& info = *type.Info();
   const std::uint64_t place =
       info.declared ? 0 : reinterpret_cast<std::uintptr_t>(&info);
-  return static_cast<lua_Integer>(((info.name_hash + info.size + place) * 2) +
-                                  (is_const ? 1 : 0));
+  const std::uint64_t key =
+      ((info.name_hash + info.size + place) * 2) + (is_const ? 1 : 0);
+  return static_cast<lua_Integer>(key);
 }
 
 // Into the table on top of the stack.

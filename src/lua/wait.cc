@@ -136,12 +136,13 @@ int YieldToScheduler(lua_State* lua, const LuaScripts& scripts) {
   return 0;  // Not reached.
 }
 
-void CloseAbandonedWaits(LuaHost& shared) {
-  const std::shared_ptr<LuaHost> host = shared.shared_from_this();
-  lua_State* const lua = host->Scripts().State();
+void CloseAbandonedWaits(LuaHost& host) {
+  // A `<close>` variable may destroy the LuaBus.
+  const std::shared_ptr<LuaHost> kept = host.shared_from_this();
+  lua_State* const lua = host.Scripts().State();
   if (lua == nullptr) return;
-  const LuaHost::Visit visit(*host, nullptr);
-  for (const int reference : std::exchange(host->abandoned_waits, {})) {
+  const LuaHost::Visit visit(host, nullptr);
+  for (const int reference : std::exchange(host.abandoned_waits, {})) {
     bool is_running = false;
     const auto close = [&] {
       lua_rawgeti(lua, LUA_REGISTRYINDEX, reference);
@@ -154,8 +155,8 @@ void CloseAbandonedWaits(LuaHost& shared) {
     };
     if (std::string error; !Protect(lua, close, error))
       ReportLuaError("error in closing a waiting coroutine: ", error);
-    if (is_running && host->State() != nullptr) {
-      host->abandoned_waits.push_back(reference);
+    if (is_running && host.State() != nullptr) {
+      host.abandoned_waits.push_back(reference);
     } else {
       Unreference(lua, reference);
     }

@@ -51,7 +51,7 @@ void SetParts(TypeDescription& out, TypeDescription::Kind kind) {
 
 template <class T>
 void* AddressOf(const T& value) {
-  return const_cast<T*>(__builtin_addressof(value));
+  return static_cast<void*>(const_cast<T*>(__builtin_addressof(value)));
 }
 
 template <class T>
