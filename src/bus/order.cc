@@ -14,7 +14,7 @@ Route Merge(Route a, Route b, Vector<Route>& pieces) {
     Listener* const* end = a.end;
     if (!b.IsEmpty() && !RunsBefore(end[-1], *b.begin))
       end = std::lower_bound(a.begin + 1, end - 1, *b.begin, RunsBefore);
-    pieces.push_back({std::exchange(a.begin, end), end});
+    pieces.emplace_back(std::exchange(a.begin, end), end);
     if (a.IsEmpty() && a.next != nullptr) a = *a.next;
   }
   for (std::size_t i = 1; i < pieces.size(); ++i)

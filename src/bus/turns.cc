@@ -55,10 +55,8 @@ bool SkipsNotEditable(Listener& listener, Frame& frame) {
 void NoteCutShort(MessageFrame& frame) {
   frame.Skip(Turn::kThrew);
   if (static_cast<Origin>(frame.Mark()) != Origin::kRequest) return;
-  auto& question =
-      static_cast<Question&>(const_cast<MessageView&>(frame.Message()));
-  question.was_heard = false;
-  question.obstacle = Question::Obstacle::kCutShort;
+  static_cast<Question&>(const_cast<MessageView&>(frame.Message()))
+      .was_cut_short = true;
 }
 
 }  // namespace

@@ -467,7 +467,8 @@ class TAGBUS_API MessageBus {
     if constexpr (std::is_trivially_copy_constructible_v<Payload> &&
                   sizeof(Payload) <= 64) {
       if (Append(parcel, options.scope, timing)) return true;
-      Payload copy(message);  // So the fast path never takes its address.
+      // The copy spares the fast path from taking the message's address.
+      Payload copy(message);  // NOLINT(performance-unnecessary-copy-*)
       return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Payload>(),
                                                      std::addressof(copy)),
                           parcel.ops},

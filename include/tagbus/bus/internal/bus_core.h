@@ -52,27 +52,13 @@ class Wait;
 
 // The message of a frame whose origin is Origin::kRequest.
 struct Question : MessageView {
-  enum class Obstacle : std::uint8_t {
-    kNoResponder,
-    kInvalidTag,
-    kClosed,
-    kTooDeep,
-    kWrongType,
-    kCutShort  // See ListenerShield.
-  };
-
   TypeId answer_type;
   // For a responder that answers through a Reply.
   std::shared_ptr<Wait> (*get_wait)(Question& question) = nullptr;
   bool takes_any_answer = false;
+  bool was_cut_short = false;    // See ListenerShield.
   const void* answer = nullptr;  // Set by a responder that answers at once.
-  bool was_heard = false;
-
-  // Why it was not heard, and the responder that did not fit.
-  Obstacle obstacle = Obstacle::kNoResponder;
-  TypeId responder_takes = {};
-  TypeId responder_gives = {};
-  SourceLocation responder_at = {};
+  std::uint64_t waiter = 0;      // The serial of an Ask's hidden listener.
 };
 
 struct Row {

@@ -93,7 +93,7 @@ struct WaitFor : Wait {
   }
   // Once it has ended.
   absl::StatusOr<A> Take() {
-    const absl::Status status = outcome.value_or(absl::OkStatus());
+    absl::Status status = outcome.value_or(absl::OkStatus());
     if (!status.ok()) return status;
     return std::move(reply);
   }
@@ -103,16 +103,15 @@ struct WaitFor : Wait {
 };
 
 // If it cannot start, the wait has ended and the handle is invalid.
-TAGBUS_API ListenerHandle StartWait(BusCore* bus, std::shared_ptr<Wait> wait,
+TAGBUS_API ListenerHandle StartWait(BusCore* bus,
+                                    const std::shared_ptr<Wait>& wait,
                                     const ScopeRef& scope,
                                     std::optional<GameTime> timeout);
 // What a trace shows a Delay under.
 TAGBUS_API Tag DelayTag();
 
-// Calls the responder, and returns whether it ran. The bus may be gone
-// afterwards.
-TAGBUS_API bool PoseQuestion(BusCore* bus, Question& question);
-TAGBUS_API absl::Status WhyUnheard(const Question& question);
+// Calls the responder, or says why not. The bus may be gone afterwards.
+TAGBUS_API absl::Status PoseQuestion(BusCore* bus, Question& question);
 
 // What Answer and Delayed share: the asker's hold on a wait, which ends with
 // it.
