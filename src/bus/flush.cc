@@ -34,6 +34,7 @@ bool BusState::Queue(const Parcel& parcel, const ScopeRef& scope,
                      Timing timing) {
   const Call call(*this);
   if (!Admits(this, parcel, scope, "queue")) return false;
+  queue_.CollectReplacements();
   if (!timing.IsNone()) {
     const bool is_plain = !timing.coalesce && scope.IsNone() &&
                           observers_.IsEmpty() && Timer::CanHold(parcel);
@@ -62,6 +63,7 @@ bool BusState::Hold(const Parcel& parcel, const ScopeRef& scope,
   if (twin != nullptr && causes.empty() && twin->causes.empty() &&
       twin->Overwrite(parcel, LifeOf(scope))) {
     if (twin->record != nullptr) twin->record->message = twin->message;
+    queue_.DropReplaced(garbage);
     return true;
   }
   const bool posted = queue_.GetInbox().PostHeld(
@@ -126,6 +128,7 @@ TAGBUS_ALWAYS_INLINE std::size_t BusState::FlushRound(Batch& batch,
         if (sent > 0) continue;
       }
     }
+    if (record->has_labels) queue_.CollectReplacements();
     batch.Pop(*record);
     struct Destroyer {
       QueuedMessage& record;

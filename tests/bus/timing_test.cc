@@ -16,7 +16,7 @@
 namespace tagbus::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""ms;  // NOLINT(misc-unused-using-decls)
 using std::chrono_literals::operator""s;
 
 class Timed : public BusTest {
@@ -144,6 +144,36 @@ TEST_F(Timed, AMessageThatIsBeingDeliveredIsNotReplaced) {
   bus.QueueMessage(kFire, Damage{1}, {.coalesce = true});
   EXPECT_EQ(Flush(), "1");
   EXPECT_EQ(Flush(), "2");
+}
+
+TEST_F(Timed, ASenderReplacesATwinThatTheRunningFlushHasNotReached) {
+  bus.RegisterListener(kOther, &owner, [sender = bus.MakeSender()] {
+    sender.QueueMessage(kFire, Damage{2}, {.coalesce = true});
+  });
+  bus.QueueMessage(kOther);
+  bus.QueueMessage(kFire, Damage{1}, {.coalesce = true});
+  EXPECT_EQ(Flush(), "2");
+  EXPECT_EQ(Flush(), "");
+}
+
+TEST_F(Timed, WhatASenderHasReplacedTakesNoRoomFromTheBus) {
+  const Sender sender = bus.MakeSender();
+  bus.SetQueueLimit(2);
+  sender.QueueMessage(kFire, Damage{1}, {.coalesce = true});
+  sender.QueueMessage(kFire, Damage{2}, {.coalesce = true});
+  EXPECT_TRUE(bus.QueueMessage(kIce, Damage{3}, {.after = 1s}));
+  EXPECT_EQ(After(1s), "23");
+}
+
+// A traced bus cannot overwrite in place, and must not differ in this.
+TEST_F(Timed, OverwritingInPlaceAlsoDestroysWhatASenderReplaced) {
+  const auto held = std::make_shared<int>();
+  bus.QueueMessage(kFire, Damage{1}, {.coalesce = true});
+  bus.QueueMessage(kIce, Holding{{2}, held}, {.coalesce = true});
+  bus.MakeSender().QueueMessage(kIce, Damage{3}, {.coalesce = true});
+  bus.QueueMessage(kFire, Damage{4}, {.coalesce = true});
+  EXPECT_EQ(held.use_count(), 1);
+  EXPECT_EQ(Flush(), "43");
 }
 
 TEST_F(Timed, ACoalescedPayloadBringsItsOwnScope) {
