@@ -33,6 +33,7 @@
 #include "tagbus/bus/message_view.h"
 #include "tagbus/bus/observer.h"
 #include "tagbus/bus/options.h"
+#include "tagbus/bus/shield.h"
 #include "tagbus/core/internal/death_log.h"
 #include "tagbus/core/lifetime.h"
 
@@ -126,6 +127,11 @@ class BusState final : public BusCore, public ListenerHost {
   void Clear(SourceLocation where);
   void Shutdown();
   void SetObserver(BusObserver* observer, bool observing);
+  ListenerShield* SetShield(ListenerShield* shield) {
+    router_.HideRows(kChecksThreads || !observers_.IsEmpty() ||
+                     shield != nullptr);
+    return std::exchange(shield_, shield);
+  }
 
   // Looking
 
@@ -141,6 +147,8 @@ class BusState final : public BusCore, public ListenerHost {
 
   // For turns.cc. False if the listener just filters that type out.
   bool ReportWrongType(const Listener& listener, const MessageView& message);
+  // Runs the one listener that is left in `frame`, behind any shield.
+  static void RunTurn(Frame& frame);
   void ReportNotEditable(const Listener& listener, const MessageView& message);
   void RemoveOnce(Listener& listener);
 
@@ -204,6 +212,7 @@ class BusState final : public BusCore, public ListenerHost {
   Waiters waiters_{listeners};
   std::size_t wakes_delivered_ = 0;
   Observers observers_;
+  ListenerShield* shield_ = nullptr;
   Removal removal_;  // Why the listeners that are being removed are, if alive.
   Lifetime lifetime_;
   HashMap<const LifeCell*, std::unique_ptr<OpenedScope, Deleter>> scopes_;

@@ -24,7 +24,10 @@ absl::Status CheckFit(const Question& question, const Listener& responder) {
   const TypeId takes = responder.PayloadType();
   const TypeId gives = TraitsOf(responder).answer;
   std::string_view hint;
-  if ((takes.IsVoid() || sent.IsA(takes)) && gives == question.answer_type) {
+  const bool answer_fits = gives == question.answer_type ||
+                           question.takes_any_answer ||
+                           gives == TypeId::Of<AnyAnswer>();
+  if ((takes.IsVoid() || sent.IsA(takes)) && answer_fits) {
     if (responder.flags.edits == 0 || question.IsEditable())
       return absl::OkStatus();
     hint =
@@ -50,7 +53,8 @@ TAGBUS_ALWAYS_INLINE absl::Status BusState::Pose(Question& question) {
     responder = FindResponder(question.Channel(), {});
   if (kChecksThreads || responder == nullptr ||
       responder->ops != &responder->Kind().alone || !observers_.IsEmpty() ||
-      !listeners.CanNestUnchecked() || responder->flags.edits != 0 ||
+      shield_ != nullptr || !listeners.CanNestUnchecked() ||
+      responder->flags.edits != 0 ||
       TraitsOf(*responder).answer.Info() != question.answer_type.Info() ||
       TraitsOf(*responder).question.Info() != question.Type().Info())
       [[unlikely]] {
@@ -78,6 +82,9 @@ TAGBUS_NOINLINE absl::Status BusState::PoseSlowly(Question& question,
   if (DeliverObserved(route, question, Origin::kRequest, nullptr).refused)
     return absl::ResourceExhaustedError(
         Describing(question, "was refused at the nesting limit"));
+  if (question.was_cut_short)
+    return absl::AbortedError(
+        Describing(question, "ended with an error in its responder"));
   return status;
 }
 

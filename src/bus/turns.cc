@@ -52,6 +52,13 @@ bool SkipsNotEditable(Listener& listener, Frame& frame) {
   return true;
 }
 
+void NoteCutShort(MessageFrame& frame) {
+  frame.Skip(Turn::kThrew);
+  if (static_cast<Origin>(frame.Mark()) != Origin::kRequest) return;
+  static_cast<Question&>(const_cast<MessageView&>(frame.Message()))
+      .was_cut_short = true;
+}
+
 }  // namespace
 
 void RunConverted(Listener& listener, const void* payload, Frame& frame,
@@ -81,6 +88,28 @@ void RunGuarded(Listener& listener, const void* payload, Frame& frame,
     bus.RemoveOnce(listener);
   }
   kind.alone.thunk(listener, payload, frame, type);
+}
+
+void BusState::RunTurn(Frame& frame) {
+  const auto turn = [](void* context) {
+    auto& running = *static_cast<MessageFrame*>(context);
+    running.Run(running.Message().Data(), running.Message().Type());
+  };
+  auto* const context = static_cast<MessageFrame*>(&frame);
+  ListenerShield* const shield = BusOf(frame).shield_;
+  const Listener& listener = **frame.Rest().begin;
+  if (shield == nullptr || listener.IsRemoved()) return turn(context);
+  if (!listener.Kind().binding.boxed) {
+    if (!shield->Run(turn, context)) NoteCutShort(*context);
+    return;
+  }
+  auto* const box = listener.binding.Read<BoxHeader*>();
+  const BoxPin pin(box);
+  const std::size_t references = box->references;
+  if (shield->Run(turn, context)) return;
+  NoteCutShort(*context);
+  // The jump has skipped the ends of the turn's own pins.
+  box->references = references - (listener.IsRemoved() ? 1 : 0);
 }
 
 void ReportSliced(TypeId type, Tag tag, SourceLocation where) {

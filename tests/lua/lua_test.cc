@@ -1,5 +1,3 @@
-#include "lua.hpp"
-
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -13,7 +11,7 @@
 #include "tagbus/lua/lua_bus.h"
 #include "tagbus/reflect/type_catalog.h"
 #include "tagbus/trace/text.h"
-#include "tests/support/bus_fixture.h"
+#include "tests/lua/lua_fixture.h"
 
 namespace tagbus::test {
 namespace {
@@ -37,35 +35,24 @@ TAGBUS_REFLECT(Rich, "test.Rich", &Rich::on, &Rich::small, &Rich::large,
                &Rich::share, &Rich::text, &Rich::mood, &Rich::tag, &Rich::inner,
                &Rich::list, &Rich::tags);
 
+Rich TooDeep() {
+  Rich outermost;
+  Rich* innermost = &outermost;
+  for (int i = 0; i < kMaxValueDepth; ++i)
+    innermost = &innermost->list.emplace_back();
+  return outermost;
+}
+
 struct Critical : Heal, Damage {};
 TAGBUS_DECLARE_BASE(Critical, Damage);
 
-class Lua : public BusTest {
+class Lua : public LuaTest {
  protected:
-  void SetUp() override {
-    luaL_openlibs(state.get());
-    bus.RegisterListener(AddTag("Say"), &owner,
-                         [this](const std::string& text) { heard += text; });
-    Run("function say(text) tagbus.broadcast('Say', 'std::string', "
-        "tostring(text)) end",
-        "prelude");
-  }
-
-  void Run(const std::string& source, const char* name = "script.lua") {
-    EXPECT_TRUE(IsOk(lua->RunScript(name, source)));
-  }
-  absl::Status Try(const std::string& source) {
-    return lua->RunScript("try.lua", source);
-  }
   absl::Status TrySending(const std::string& fields) {
     return Try("tagbus.broadcast('Other', 'test.Rich', " + fields + ")");
   }
 
-  PublishedType damage_type = PublishType<Damage>();
   PublishedType rich_type = PublishType<Rich>();
-  std::unique_ptr<lua_State, void (*)(lua_State*)> state{luaL_newstate(),
-                                                         &lua_close};
-  std::unique_ptr<LuaBus> lua = std::make_unique<LuaBus>(state.get(), bus);
 };
 
 TEST_F(Lua, ListensWithTheSameOptions) {
@@ -119,7 +106,7 @@ TEST_F(Lua, AnErrorNamesWhatIsWrong) {
                       "\"smal\" is not a field of test.Rich", "small"));
   EXPECT_TRUE(IsError(TrySending("{small = 256}"),
                       "test.Rich.small: 256 does not fit"));
-  EXPECT_TRUE(IsError(TrySending("{large = -1}"), "large: -1 does not fit"));
+  EXPECT_TRUE(IsError(TrySending("{small = -1}"), "-1 does not fit uint8"));
   EXPECT_TRUE(
       IsError(TrySending("{share = 1e300}"), "share: 1e+300 does not fit"));
   EXPECT_TRUE(IsError(TrySending("{list = {{}, {inner = {amount = 1.5}}}}"),
@@ -137,7 +124,7 @@ TEST_F(Lua, AnErrorNamesWhatIsWrong) {
 
 TEST_F(Lua, AnErrorInAListenerIsReportedWithItsTracebackAndOthersStillRun) {
   Run("local function deep() error('boom') end\n"
-      "tagbus.listen('Other', function() deep() end)\n"
+      "tagbus.listen('Other', function(_) deep() end)\n"
       "coroutine.wrap(function() local h <close> = tagbus.listen('Combat', "
       "print)\n"
       "  tagbus.wait('Other') error('later') end)()");
@@ -148,9 +135,8 @@ TEST_F(Lua, AnErrorInAListenerIsReportedWithItsTracebackAndOthersStillRun) {
   EXPECT_TRUE(Holds(::testing::PrintToString(log.Take()), "script.lua:1: boom",
                     "stack traceback", "script.lua:2:", "script.lua:4: later"));
   EXPECT_FALSE(bus.HasListeners(kCombat));
-  rich.large = ~0ULL;
-  bus.BroadcastMessage(kOther, rich);
-  EXPECT_TRUE(Holds(log.Take().at(0), "large: the number is too large"));
+  bus.BroadcastMessage(kOther, TooDeep());
+  EXPECT_TRUE(Holds(log.Take().at(0), "more than 64 levels"));
 }
 
 TEST_F(Lua, HandlesAndScopesUnregisterAndClose) {
@@ -187,12 +173,11 @@ TEST_F(Lua, AWaitThatCannotBeAnsweredSleepsAndOneThatMissesAMessageGoesOn) {
          coroutine.wrap(function() tagbus.wait("Other", {scope = scope}) say("woke") end)()
          coroutine.wrap(function() while true do say(tagbus.wait("Other").large) end end)())");
   Rich rich;
-  for (const std::uint64_t large : {~0ULL, 1ULL}) {
-    rich.large = large;
-    bus.BroadcastMessage(kOther, rich);
-  }
+  rich.large = 1;
+  bus.BroadcastMessage(kOther, TooDeep());
+  bus.BroadcastMessage(kOther, rich);
   EXPECT_EQ(Heard(), "1");
-  EXPECT_TRUE(Holds(log.Take().at(0), "too large"));
+  EXPECT_TRUE(Holds(log.Take().at(0), "64 levels"));
 }
 
 TEST_F(Lua, AListenerBelongsToTheScriptThatWasEntered) {

@@ -42,6 +42,7 @@
 #include "tagbus/bus/parcel.h"
 #include "tagbus/bus/scope.h"
 #include "tagbus/bus/sender.h"
+#include "tagbus/bus/shield.h"
 #include "tagbus/bus/target.h"
 #include "tagbus/core/api.h"
 #include "tagbus/core/owner.h"
@@ -458,21 +459,21 @@ class TAGBUS_API MessageBus {
   TAGBUS_ALWAYS_INLINE bool QueueMessage(
       const TagType& tag, T&& message, const SendOptions& options = {},
       SourceLocation where = SourceLocation::Current()) {
-    using Value = std::remove_cvref_t<T>;
+    using Payload = std::remove_cvref_t<T>;
     if (!internal::CopiesWhole(message, tag, where)) return false;
     const Parcel parcel = internal::MakeParcel(tag, std::forward<T>(message),
                                                options.target, where);
     const Timing timing = internal::TimingOf(options);
-    if constexpr (std::is_trivially_copy_constructible_v<Value> &&
-                  sizeof(Value) <= 64) {
+    if constexpr (std::is_trivially_copy_constructible_v<Payload> &&
+                  sizeof(Payload) <= 64) {
       if (Append(parcel, options.scope, timing)) return true;
       // The copy spares the fast path from taking the message's address.
-      Value copy(message);  // NOLINT(performance-unnecessary-copy-*)
-      return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Value>(),
+      Payload copy(message);  // NOLINT(performance-unnecessary-copy-*)
+      return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Payload>(),
                                                      std::addressof(copy)),
                           parcel.ops},
                          ScopeRef(options.scope), timing);
-    } else if constexpr (std::is_trivially_destructible_v<Value>) {
+    } else if constexpr (std::is_trivially_destructible_v<Payload>) {
       return Queue(parcel, options.scope, timing);
     } else {
       return QueueSlowly(parcel, ScopeRef(options.scope), timing);
@@ -557,6 +558,9 @@ class TAGBUS_API MessageBus {
   // Adding it twice, or removing one that is not there, does nothing.
   void AddObserver(BusObserver* observer);
   void RemoveObserver(BusObserver* observer);
+
+  // For messages that are sent from now on. Null for none. Returns the last.
+  ListenerShield* SetShield(ListenerShield* shield);
 
   // QueueMessage and BroadcastRetained for a type that is known at run time.
   TAGBUS_ALWAYS_INLINE bool Queue(const Parcel& parcel,

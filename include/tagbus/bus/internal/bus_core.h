@@ -7,6 +7,7 @@
 #define TAGBUS_BUS_INTERNAL_BUS_CORE_H_
 
 #include <cstdint>
+#include <memory>
 
 #include "tagbus/bus/internal/queue_tail.h"
 #include "tagbus/bus/message_view.h"
@@ -47,9 +48,15 @@ class MessageFrame : public Frame {
   const MessageView* message_;
 };
 
+class Wait;
+
 // The message of a frame whose origin is Origin::kRequest.
 struct Question : MessageView {
   TypeId answer_type;
+  // For a responder that answers through a Reply.
+  std::shared_ptr<Wait> (*get_wait)(Question& question) = nullptr;
+  bool takes_any_answer = false;
+  bool was_cut_short = false;    // See ListenerShield.
   const void* answer = nullptr;  // Set by a responder that answers at once.
   std::uint64_t waiter = 0;      // The serial of an Ask's hidden listener.
 };
