@@ -10,6 +10,7 @@ file(CREATE_LINK ${ENTT_FOLDER} ${CMAKE_CURRENT_BINARY_DIR}/peers/entt SYMBOLIC)
 tagbus_program(bench GLOB *.cc
                LINK tagbus::tag_files tagbus::inspector tagbus::lua benchmark::benchmark PkgConfig::SIGC)
 target_include_directories(bench SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/peers)
+set_target_properties(bench PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # Game traffic alone, which builds in a fraction of the time.
 tagbus_program(bench_game GLOB game_*.cc report.cc LINK tagbus::tagbus benchmark::benchmark)

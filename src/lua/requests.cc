@@ -163,7 +163,7 @@ int FinishResponding(lua_State* lua, int /*status*/, lua_KContext /*context*/) {
 }
 
 // The coroutine's body, given the reply, the function and its arguments.
-int Respond(lua_State* lua) {
+int CallResponder(lua_State* lua) {
   lua_toclose(lua, 1);
   lua_callk(lua, lua_gettop(lua) - 2, 2, 0, &FinishResponding);
   return FinishResponding(lua, LUA_OK, 0);
@@ -176,7 +176,7 @@ void StartResponding(lua_State* lua, const LuaCallback& callback,
   lua_State* thread = lua_newthread(lua);
   lua_pushvalue(lua, -1);
   SetOwner(lua, callback.Scripts(), callback.Script());
-  lua_pushcfunction(lua, &Respond);
+  lua_pushcfunction(lua, &CallResponder);
   AnyReply& kept = PushNew<AnyReply>(lua, kReplyClass);
   lua_pushvalue(lua, function);
   const int arguments = 2 + PushMessage(lua, question);

@@ -19,16 +19,21 @@ class GameTime {
   // is negative or no number is zero, and one of over 292 years is that.
   template <class Count, class Period>
   constexpr GameTime(std::chrono::duration<Count, Period> duration) {
-    const double roughly =
-        std::chrono::duration<double, std::nano>(duration).count();
-    if (roughly >= 9.2e18) {
-      length_ = kLongest;
-    } else if (roughly > 0) {
-      length_ = std::chrono::round<std::chrono::nanoseconds>(
-          std::chrono::duration<
-              std::conditional_t<std::is_floating_point_v<Count>, double,
-                                 Count>,
-              Period>(duration));
+    using Given = std::chrono::duration<Count, Period>;
+    if constexpr (std::is_convertible_v<Given, std::chrono::nanoseconds> &&
+                  std::is_signed_v<Count>) {
+      using Wide = std::chrono::duration<std::chrono::nanoseconds::rep, Period>;
+      if (duration.count() > 0)
+        length_ = duration > std::chrono::duration_cast<Wide>(kLongest)
+                      ? kLongest
+                      : duration;
+    } else {
+      const std::chrono::duration<double, std::nano> roughly = duration;
+      if (roughly.count() >= 9.2e18) {
+        length_ = kLongest;
+      } else if (roughly.count() > 0) {
+        length_ = std::chrono::round<std::chrono::nanoseconds>(roughly);
+      }
     }
   }
 
