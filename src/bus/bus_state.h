@@ -173,6 +173,10 @@ class BusState final : public BusCore, public ListenerHost {
   bool IsFirstReport(const Listener& listener, std::uint64_t fault);
   bool EnterThread();
 
+  inline BroadcastResult SendShallow(const MessageView& message, Origin origin,
+                                     QueuedMessage* record);
+  BroadcastResult DeliverChecked(const Route& route, const MessageView& message,
+                                 Origin origin);
   BroadcastResult SendSlowly(const MessageView& message, Origin origin,
                              QueuedMessage* record);
   BroadcastResult DeliverObserved(const Route& route,
@@ -236,12 +240,23 @@ inline BusState& StateOf(BusCore* core) {
   return static_cast<BusState&>(*core);
 }
 
-// A row is found only for a valid tag on an open bus that nobody observes.
 TAGBUS_ALWAYS_INLINE BroadcastResult BusState::Send(const MessageView& message,
                                                     Origin origin,
                                                     QueuedMessage* record) {
-  const Route* row = router_.FindRow(message.Channel());
-  if (row != nullptr && listeners.CanNestUnchecked()) [[likely]] {
+  return listeners.CanNestUnchecked() ? SendShallow(message, origin, record)
+                                      : SendSlowly(message, origin, record);
+}
+
+// A row is found only for a valid tag on an open bus that nobody observes.
+// Unoptimised, this has a large frame, which a deep cycle must not repeat.
+#ifdef __OPTIMIZE__
+TAGBUS_ALWAYS_INLINE
+#else
+inline
+#endif
+BroadcastResult BusState::SendShallow(const MessageView& message, Origin origin,
+                                      QueuedMessage* record) {
+  if (const Route* row = router_.FindRow(message.Channel())) [[likely]] {
     Route route(row->begin, row->end, row->next);
     Route second;
     if (message.GetTarget().IsNone() || targets_.Join(message, route, second))

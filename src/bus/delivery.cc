@@ -28,6 +28,12 @@ TAGBUS_NOINLINE BroadcastResult BusState::SendSlowly(const MessageView& message,
   const TargetLists::Splice splice(targets_, message, route);
   if (!observers_.IsEmpty() || shield_ != nullptr)
     return DeliverObserved(route, message, origin, record);
+  return DeliverChecked(route, message, origin);
+}
+
+BroadcastResult BusState::DeliverChecked(const Route& route,
+                                         const MessageView& message,
+                                         Origin origin) {
   MessageFrame frame(listeners, route, message, origin);
   const Frame::Push push(frame);
   frame.CheckDepth();

@@ -87,9 +87,8 @@ TEST_F(Memory, ASmallQueueThatFillsAgainIsReportedAgain) {
 
 Task NoteEnd(Stream<Damage> stream, std::size_t number,
              std::vector<std::size_t>& ended) {
-  while (co_await stream.Next()) {
-  }
-  ended.push_back(number);
+  const std::optional<Damage> message = co_await stream.Next();
+  if (!message.has_value()) ended.push_back(number);
 }
 
 TEST_F(Memory, StreamsOfDeadTargetsEndInTheNextFlushInTheOrderOfRegistration) {
