@@ -187,6 +187,9 @@ class BusState final : public BusCore, public ListenerHost {
   KeptMessage* Keep(const Parcel& parcel, const ScopeRef& scope,
                     Garbage& garbage);
   inline BroadcastResult SendRetained(KeptMessage& kept);
+  BroadcastResult SendRetainedShallow(const MessageView& message);
+  bool BeginObserved(const MessageFrame& frame, const Route& route,
+                     QueuedMessage* record);
   void Replay(ListenerId id, Tag tag, const ListenerOptions& options);
   void ShareCauses();
   bool Hold(const Parcel& parcel, const ScopeRef& scope, Timing timing);

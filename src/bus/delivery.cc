@@ -41,20 +41,35 @@ BroadcastResult BusState::DeliverChecked(const Route& route,
   return frame.Result();
 }
 
-TAGBUS_NOINLINE BroadcastResult
-BusState::DeliverObserved(const Route& route, const MessageView& message,
-                          Origin origin, QueuedMessage* record) {
+// Apart from DeliverObserved, to keep its locals off the stack of a deep cycle.
+TAGBUS_NOINLINE bool BusState::BeginObserved(const MessageFrame& frame,
+                                             const Route& route,
+                                             QueuedMessage* record) {
+  const auto origin = static_cast<Origin>(frame.Mark());
   const Causes none;
   const Causes* causes = nullptr;
   if (record != nullptr) {
-    const Labels* labels = LabelsOf(*record);
-    causes = labels != nullptr ? &labels->causes : &none;
-    if (labels != nullptr && labels->held != nullptr &&
-        !labels->held->timing.after.IsZero())
-      origin = Origin::kDelayed;
+    causes = record->has_labels ? &LabelsOf(*record)->causes : &none;
   } else if (origin == Origin::kReply || origin == Origin::kTimeout) {
     causes = waiters_.CausesOf(**route.begin);
   }
+  const bool wanted = observers_.Begin(frame, causes);
+  ShareCauses();
+  if (origin == Origin::kRequest) {
+    if (const auto waiter =
+            static_cast<const Question&>(frame.Message()).waiter)
+      waiters_.SetCauses(waiter, observers_.CurrentCauses());
+  }
+  return wanted;
+}
+
+TAGBUS_NOINLINE BroadcastResult
+BusState::DeliverObserved(const Route& route, const MessageView& message,
+                          Origin origin, QueuedMessage* record) {
+  const Labels* labels = record != nullptr ? LabelsOf(*record) : nullptr;
+  if (labels != nullptr && labels->held != nullptr &&
+      !labels->held->timing.after.IsZero())
+    origin = Origin::kDelayed;
   MessageFrame frame(listeners, route, message, origin);
   const Frame::Push push(frame);
   frame.CheckDepth();
@@ -62,12 +77,7 @@ BusState::DeliverObserved(const Route& route, const MessageView& message,
     observers_.End(frame);
     ShareCauses();
   };
-  const bool wanted = observers_.Begin(frame, causes);
-  ShareCauses();
-  if (origin == Origin::kRequest) {
-    if (const auto waiter = static_cast<const Question&>(message).waiter)
-      waiters_.SetCauses(waiter, observers_.CurrentCauses());
-  }
+  const bool wanted = BeginObserved(frame, route, record);
   if (wanted || shield_ != nullptr) {
     frame.RunObserved(&RunTurn, [](Frame& told, const Listener& listener,
                                    Turn turn) {
@@ -155,7 +165,15 @@ TAGBUS_ALWAYS_INLINE BroadcastResult BusState::SendRetained(KeptMessage& kept) {
       frame->End(Turn::kSuperseded);
     }
   }
-  return Send(kept.message, Origin::kRetained);
+  return listeners.CanNestUnchecked()
+             ? SendRetainedShallow(kept.message)
+             : SendSlowly(kept.message, Origin::kRetained, nullptr);
+}
+
+// Out of line for the same reason as BeginObserved.
+TAGBUS_NOINLINE BroadcastResult
+BusState::SendRetainedShallow(const MessageView& message) {
+  return SendShallow(message, Origin::kRetained, nullptr);
 }
 
 void BusState::Replay(ListenerId id, Tag tag, const ListenerOptions& options) {

@@ -74,7 +74,7 @@ bool BusState::Hold(const Parcel& parcel, const ScopeRef& scope,
 }
 
 // A Sender cannot ask the observers, as it does not know which thread it is on.
-void BusState::ShareCauses() {
+TAGBUS_NOINLINE void BusState::ShareCauses() {
   if (queue_.HasSenders())
     queue_.GetInbox().SetCauses(observers_.CurrentCauses());
 }
