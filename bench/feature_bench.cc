@@ -129,7 +129,7 @@ void Delays(State& state) {
   static std::minstd_rand random;
   const auto frame = [] {
     for (int i = 0; i < kPerFrame; ++i)
-      timers.Add(nanoseconds(1 + (random() % (2 * kWaiting))));
+      timers.Add(nanoseconds(1 + (random() % (2UL * kWaiting))));
     timers.Advance(nanoseconds(kPerFrame));
   };
   for (static std::uint32_t warm = 0; warm < 2 * kWaiting; warm += kPerFrame)

@@ -468,7 +468,8 @@ class TAGBUS_API MessageBus {
                   sizeof(Payload) <= 64) {
       if (Append(parcel, options.scope, timing)) return true;
       // The copy spares the fast path from taking the message's address.
-      Payload copy(message);  // NOLINT(performance-unnecessary-copy-*)
+      // NOLINTNEXTLINE(performance-unnecessary-copy-*,bugprone-use-after-move)
+      Payload copy(message);
       return QueueSlowly({parcel.message.WithPayload(TypeId::Of<Payload>(),
                                                      std::addressof(copy)),
                           parcel.ops},

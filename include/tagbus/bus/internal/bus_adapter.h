@@ -41,7 +41,8 @@ struct FunctionRef {
               [](const void*, const void*) { return true; }};
     } else if constexpr (std::is_scalar_v<Fn> ||
                          std::is_same_v<Fn, NamedListener>) {
-      return {TypeId::Of<Fn>(), &fn, [](const void* a, const void* b) {
+      return {TypeId::Of<Fn>(), static_cast<const void*>(&fn),
+              [](const void* a, const void* b) {
                 return *static_cast<const Fn*>(a) == *static_cast<const Fn*>(b);
               }};
     } else {
